@@ -1,0 +1,78 @@
+"""A table in memory: named columns of numbers or of labels."""
+
+from dataclasses import dataclass
+from difflib import get_close_matches
+from functools import cached_property
+from typing import Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnbuilder.errors import Refusal
+
+Kind = Literal["number", "category", "text", "date"]
+
+
+@dataclass(frozen=True, eq=False)
+class Column:
+    """Numbers are float64, with NaN for a missing cell. Other kinds are int32 indexes into `labels`, with -1."""
+
+    name: str
+    kind: Kind
+    values: NDArray[Any]
+    labels: tuple[str, ...] = ()
+
+    @property
+    def is_missing(self) -> NDArray[np.bool_]:
+        return np.isnan(self.values) if self.kind == "number" else self.values < 0
+
+    def text(self, row: int) -> str:
+        """One cell as it is shown; empty if it is missing."""
+        value = self.values[row]
+        if self.kind == "number":
+            return "" if np.isnan(value) else number_text(value)
+        return "" if value < 0 else self.labels[value]
+
+    @cached_property
+    def as_category(self) -> "Column":
+        """The same cells as labels; numbers are labelled in rising order."""
+        if self.kind != "number":
+            return Column(self.name, "category", self.values, self.labels)
+        present = ~self.is_missing
+        distinct, inverse = np.unique(self.values[present], return_inverse=True)
+        codes = np.full(len(self.values), -1, np.int32)
+        codes[present] = inverse
+        return Column(self.name, "category", codes, tuple(map(number_text, distinct)))
+
+
+@dataclass(frozen=True, eq=False)
+class Table:
+    columns: tuple[Column, ...]
+    missing: tuple[str, ...] = ("",)
+    """Every spelling and code that was read as a missing cell."""
+
+    def __len__(self) -> int:
+        return len(self.columns[0].values) if self.columns else 0
+
+    @cached_property
+    def _by_name(self) -> dict[str, Column]:
+        return {column.name: column for column in self.columns}
+
+    @property
+    def names(self) -> tuple[str, ...]:
+        return tuple(self._by_name)
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._by_name
+
+    def __getitem__(self, name: str) -> Column:
+        if name in self._by_name:
+            return self._by_name[name]
+        close = get_close_matches(name, self.names, n=1)
+        hint = f'Did you mean "{close[0]}"?' if close else f"The columns are: {', '.join(self.names[:30])}."
+        raise Refusal(f'The table has no column "{name}". {hint}')
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as this number; whole numbers have no decimal point."""
+    return repr(float(value) + 0.0).removesuffix(".0")

@@ -1,0 +1,50 @@
+"""Reading and writing files so that a failure is named and loses nothing."""
+
+import os
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import BinaryIO
+
+from nnbuilder.errors import Refusal
+from nnbuilder.limits import FILE_BYTES
+
+PathLike = str | os.PathLike[str]
+
+
+@contextmanager
+def reading(path: PathLike) -> Iterator[BinaryIO]:
+    """Open a file of an allowed size."""
+    try:
+        with Path(path).open("rb") as file:
+            FILE_BYTES.check(os.fstat(file.fileno()).st_size)
+            yield file
+    except OSError as error:
+        raise Refusal(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
+@contextmanager
+def writing(path: PathLike) -> Iterator[BinaryIO]:
+    """Write a file whole or not at all: what was there stays until the new content is on disk."""
+    try:
+        if Path(path).exists() and not Path(path).is_file():
+            # A pipe or a device such as /dev/stdout must be written to, not replaced.
+            with Path(path).open("wb") as file:
+                yield file
+            return
+        target = Path(path).resolve()
+        draft = target.with_name(f".nnbuilder-{uuid.uuid4().hex}.tmp")
+        try:
+            with draft.open("xb") as file:
+                if target.exists():
+                    shutil.copymode(target, draft)
+                yield file
+                file.flush()
+                os.fsync(file.fileno())
+            draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+    except OSError as error:
+        raise Refusal(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error

@@ -1,0 +1,1 @@
+"""Files that nnbuilder writes for itself and for other programs."""

@@ -1,0 +1,1 @@
+"""The immutable document that the window shows, and the pure edits of it."""

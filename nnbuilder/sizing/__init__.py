@@ -1,0 +1,1 @@
+"""How many layers and neurons: separability, drawn boundaries, search and pruning."""
