@@ -1,14 +1,16 @@
 """A table together with what is to be learned from it."""
 
-from collections.abc import Mapping
+import re
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from math import isqrt
 from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
 
-from nnbuilder.data.table import Table
+from nnbuilder.data.table import Column, Table
 
 Task = Literal["classification", "regression"]
 
@@ -22,6 +24,9 @@ class Recipe:
     noise: float
     classes: int
     seed: int = 0
+    inputs: int = 0
+    """How many columns to make, for data generated to fit a network's shape."""
+    targets: int = 1
 
 
 @dataclass(frozen=True, eq=False)
@@ -44,6 +49,11 @@ class Dataset:
         """The columns that can be inputs, in the table's order."""
         return tuple(name for name in self.table.names if name not in self.targets and name not in self.ignored)
 
+    @cached_property
+    def image_side(self) -> int | None:
+        """The side of the square image that the features form, if they form one."""
+        return image_side([self.table[name] for name in self.features])
+
     @property
     def classes(self) -> tuple[str, ...]:
         return self.table[self.targets[0]].as_category.labels if self.task == "classification" else ()
@@ -56,3 +66,17 @@ class Dataset:
     @cached_property
     def has_target(self) -> NDArray[np.bool_]:
         return ~np.any([self.table[name].is_missing for name in self.targets], axis=0)
+
+
+def image_side(columns: Sequence[Column]) -> int | None:
+    """Pixels are a square number of columns, named alike but for their numbers, that resemble the pixel below."""
+    side = isqrt(len(columns))
+    if side < 5 or side * side != len(columns) or any(column.kind != "number" for column in columns):
+        return None
+    if len({re.sub(r"\d+", "", column.name) for column in columns}) > 1:
+        return None
+    step = max(1, len(columns[0].values) // 200)
+    pixels = np.array([column.values[::step] for column in columns])
+    pixels = np.clip(np.nan_to_num(pixels), -1e30, 1e30).reshape(side, side, -1)
+    pixels -= pixels.mean(axis=2, keepdims=True)
+    return side if np.sum(pixels[1:] * pixels[:-1]) > 0.25 * np.sum(pixels**2) else None
