@@ -1,0 +1,147 @@
+"""Each activation beside its slope. `z` is a neuron's sum and `a` its output; neurons run along rows."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+
+from nnbuilder.engine.calls import Array, Calls, call, product, run
+
+LEAK = 0.01
+GELU_SCALE = math.sqrt(2 / math.pi)
+GELU_CUBIC = 0.044715
+
+
+@dataclass(frozen=True)
+class Activation:
+    label: str
+    apply: Callable[[Array, Array], Calls]
+    slope: Callable[[Array, Array, Array], Calls] | None
+    """None where no gradient can pass."""
+    gain: float = 1.0
+    """How much wider than Glorot's range the starting weights are."""
+    straight: tuple[float, float] = (0.0, 0.35)
+    """The centre and radius of a stretch where the curve is nearly a straight line."""
+    for_hidden: bool = True
+
+    def __call__(self, z: Array) -> Array:
+        z = np.asarray(z, np.float64)
+        a = np.empty_like(z)
+        run(self.apply(z, a))
+        return a
+
+
+def _tanh(z: Array, a: Array) -> Calls:
+    yield call(np.tanh, z, out=a)
+
+
+def _tanh_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield call(np.square, a, out=slope)
+    yield call(np.subtract, 1, slope, out=slope)
+
+
+def _sigmoid(z: Array, a: Array) -> Calls:
+    # By way of tanh, which cannot overflow.
+    yield call(np.multiply, z, 0.5, out=a)
+    yield call(np.tanh, a, out=a)
+    yield call(np.multiply, a, 0.5, out=a)
+    yield call(np.add, a, 0.5, out=a)
+
+
+def _sigmoid_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield call(np.square, a, out=slope)
+    yield call(np.subtract, a, slope, out=slope)
+
+
+def _relu(z: Array, a: Array) -> Calls:
+    # NumPy vectorises `maximum` for two arrays, but not for an array and a number.
+    yield call(np.maximum, z, np.zeros_like(z), out=a)
+
+
+def _step(z: Array, a: Array) -> Calls:
+    above = np.empty_like(z, np.bool_)
+    yield call(np.greater, z, np.zeros((), z.dtype), out=above)
+    yield partial(a.__setitem__, ..., above)
+
+
+def _relu_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _step(z, slope)
+
+
+def _leaky_relu(z: Array, a: Array) -> Calls:
+    yield call(np.multiply, z, LEAK, out=a)
+    yield call(np.maximum, z, a, out=a)
+
+
+def _leaky_relu_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _step(z, slope)
+    yield call(np.maximum, slope, np.full_like(slope, LEAK), out=slope)
+
+
+def _gelu_gate(z: Array, gate: Array) -> Calls:
+    """sigmoid(u), where u = 2·scale·(z + cubic·z³)."""
+    yield call(np.square, z, out=gate)
+    yield call(np.multiply, gate, 2 * GELU_SCALE * GELU_CUBIC, out=gate)
+    yield call(np.add, gate, 2 * GELU_SCALE, out=gate)
+    yield call(np.multiply, gate, z, out=gate)
+    yield from _sigmoid(gate, gate)
+
+
+def _gelu(z: Array, a: Array) -> Calls:
+    yield from _gelu_gate(z, a)
+    yield call(np.multiply, a, z, out=a)
+
+
+def _gelu_slope(z: Array, a: Array, slope: Array) -> Calls:
+    """gate + a·(1 − gate)·u′"""
+    gate = np.empty_like(z)
+    yield from _gelu_gate(z, gate)
+    yield call(np.square, z, out=slope)
+    yield call(np.multiply, slope, 6 * GELU_SCALE * GELU_CUBIC, out=slope)
+    yield call(np.add, slope, 2 * GELU_SCALE, out=slope)
+    yield call(np.multiply, slope, a, out=slope)
+    closed = np.empty_like(z)
+    yield call(np.subtract, 1, gate, out=closed)
+    yield call(np.multiply, slope, closed, out=slope)
+    yield call(np.add, slope, gate, out=slope)
+
+
+def _sine(z: Array, a: Array) -> Calls:
+    yield call(np.sin, z, out=a)
+
+
+def _sine_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield call(np.cos, z, out=slope)
+
+
+def _linear(z: Array, a: Array) -> Calls:
+    yield partial(a.__setitem__, ..., z)
+
+
+def _linear_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield partial(slope.fill, 1)
+
+
+def _softmax(z: Array, a: Array) -> Calls:
+    per_row = np.empty((*z.shape[:-2], 1, z.shape[-1]), z.dtype)
+    yield partial(np.maximum.reduce, z, -2, None, per_row, True)
+    yield call(np.subtract, z, per_row, out=a)
+    yield call(np.exp, a, out=a)
+    yield product(np.ones((1, z.shape[-2]), z.dtype), a, per_row)
+    yield call(np.divide, a, per_row, out=a)
+
+
+ACTIVATIONS = {
+    "tanh": Activation("tanh", _tanh, _tanh_slope),
+    "sigmoid": Activation("sigmoid", _sigmoid, _sigmoid_slope, gain=2, straight=(0, 0.7)),
+    "relu": Activation("ReLU", _relu, _relu_slope, gain=math.sqrt(2), straight=(1.5, 1)),
+    "leaky_relu": Activation("leaky ReLU", _leaky_relu, _leaky_relu_slope, gain=math.sqrt(2), straight=(1.5, 1)),
+    "gelu": Activation("GELU", _gelu, _gelu_slope, gain=math.sqrt(2), straight=(2, 1)),
+    "sine": Activation("sine", _sine, _sine_slope, gain=1.5),
+    "linear": Activation("linear", _linear, _linear_slope, straight=(0, 1)),
+    "step": Activation("step", _step, None, straight=(0, 1)),
+    "softmax": Activation("softmax", _softmax, None, for_hidden=False),
+}
+HIDDEN_ACTIVATIONS = tuple(name for name, activation in ACTIVATIONS.items() if activation.for_hidden)

@@ -1,0 +1,110 @@
+"""The one forward pass and the one backward pass.
+
+Neurons run along rows and data rows along columns. A layer's input ends in a row of ones, which meets the biases in
+the matrix. Any leading axes hold a stack of networks of one shape.
+"""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property, partial
+
+import numpy as np
+
+from nnbuilder.engine.activations import ACTIVATIONS
+from nnbuilder.engine.calls import Array, Call, Calls, call, product
+from nnbuilder.engine.heads import HEADS
+from nnbuilder.errors import Refusal
+
+
+class Pass:
+    """The buffers and calls for batches of one size. It reads `matrices` in place, so it follows them as they change."""
+
+    def __init__(self, matrices: Sequence[Array], activations: Sequence[str], rows: int) -> None:
+        self.matrices = matrices
+        self.activations = activations
+        self.rows = rows
+        self.sums = [self._buffer(matrix.shape[-1]) for matrix in matrices]
+        self._passed_on = [self._buffer(matrix.shape[-1] + 1) for matrix in matrices]
+        self.outputs = [buffer[..., :-1, :] for buffer in self._passed_on]
+
+    def forward(self, inputs: Array) -> Calls:
+        """Fill `sums`, and the `outputs` of the hidden layers."""
+        yield product(self.matrices[0].mT, inputs, self.sums[0])
+        yield from self._later_layers
+
+    @cached_property
+    def finish(self) -> list[Call]:
+        """Fill the last of `outputs`, which training has no use for."""
+        return list(ACTIVATIONS[self.activations[-1]].apply(self.sums[-1], self.outputs[-1]))
+
+    @cached_property
+    def _later_layers(self) -> list[Call]:
+        calls: list[Call] = []
+        for layer, matrix in enumerate(self.matrices[1:]):
+            calls += self._activate(layer)
+            calls.append(product(matrix.mT, self._passed_on[layer], self.sums[layer + 1]))
+        return calls
+
+    def _activate(self, layer: int) -> Calls:
+        return ACTIVATIONS[self.activations[layer]].apply(self.sums[layer], self.outputs[layer])
+
+    def _buffer(self, neurons: int) -> Array:
+        # Neurons come first in memory, so that a stack's outputs are contiguous without the row of ones.
+        ones = np.ones((neurons, *self.matrices[0].shape[:-2], self.rows), self.matrices[0].dtype)
+        return ones if ones.ndim == 2 else np.moveaxis(ones, 0, -2)
+
+
+class TrainingPass(Pass):
+    """A pass that also fills `gradients`, one for each matrix, and `deltas`, the gradients of the sums."""
+
+    def __init__(
+        self,
+        matrices: Sequence[Array],
+        activations: Sequence[str],
+        rows: int,
+        gradients: Sequence[Array],
+        dropout: float = 0.0,
+        rng: np.random.Generator | None = None,
+    ) -> None:
+        super().__init__(matrices, activations, rows)
+        self.gradients = gradients
+        self.deltas = [np.empty_like(sums) for sums in self.sums]
+        self._slopes = [np.empty_like(sums) for sums in self.sums[:-1]]
+        self._dropout = dropout
+        self._rng = rng
+
+    def backward(self, inputs: Array, targets: Array, share: float) -> Calls:
+        """`targets` are in the head's prepared form, and `share` is one row's part of its batch."""
+        yield from HEADS[self.activations[-1]].delta(self.sums[-1], targets, share, self.deltas[-1])
+        yield from self._earlier_layers
+        yield product(inputs, self.deltas[0].mT, self.gradients[0])
+
+    @cached_property
+    def _earlier_layers(self) -> list[Call]:
+        calls: list[Call] = []
+        for layer in range(len(self.matrices) - 1, 0, -1):
+            delta, earlier = self.deltas[layer], self.deltas[layer - 1]
+            calls.append(product(self._passed_on[layer - 1], delta.mT, self.gradients[layer]))
+            calls.append(product(self.matrices[layer][..., :-1, :], delta, earlier))
+            calls.append(call(np.multiply, earlier, self._slopes[layer - 1], out=earlier))
+        return calls
+
+    def _activate(self, layer: int) -> Calls:
+        sums, outputs, slopes = self.sums[layer], self.outputs[layer], self._slopes[layer]
+        yield from super()._activate(layer)
+        yield from slope_of(self.activations[layer])(sums, outputs, slopes)
+        if self._dropout and self._rng:
+            # A uniform draw plus the share kept has a floor of 1 with exactly that probability.
+            kept = np.empty(sums.shape[-2:], sums.dtype)
+            yield partial(self._rng.random, None, kept.dtype, kept)
+            yield call(np.add, kept, (1 - self._dropout) * (1 - 1e-6), out=kept)
+            yield call(np.floor, kept, out=kept)
+            yield call(np.multiply, kept, 1 / (1 - self._dropout), out=kept)
+            yield call(np.multiply, outputs, kept, out=outputs)
+            yield call(np.multiply, slopes, kept, out=slopes)
+
+
+def slope_of(activation: str) -> Callable[[Array, Array, Array], Calls]:
+    slope = ACTIVATIONS[activation].slope
+    if slope is None:
+        raise Refusal(f"A {activation} layer cannot be trained: no gradient passes through it. Choose tanh or sigmoid.")
+    return slope
