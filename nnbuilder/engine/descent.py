@@ -20,7 +20,7 @@ MOST_CHUNK_INPUTS = 2**17
 MOST_CHUNK_MULTIPLICATIONS = 30_000_000
 STEPS_PER_FLUSH = 192
 NEGLIGIBLE = 1e-24
-"""Values that only decay would reach the slow, subnormal floats. Between two flushes they cannot get there from here."""
+"""Values that only decay would reach the slow, subnormal floats; from here they cannot between two flushes."""
 
 
 class Piece(NamedTuple):

@@ -17,6 +17,7 @@ from nnbuilder.engine.initializers import INITIALIZERS
 from nnbuilder.engine.network import BIAS, Network
 
 T = TypeVar("T")
+Scalings = Sequence[tuple[float, float]]
 
 RIDGE = 1e-3
 """Keeps refitted weights small where the inputs nearly repeat one another."""
@@ -115,6 +116,22 @@ def with_activation(network: Network, level: int, activation: str) -> Network:
 def with_matrix(network: Network, level: int, matrix: Array) -> Network:
     """Replace the weights and biases that lead into `level`."""
     return replace(network, matrices=spliced(network.matrices, level - 1, 1, matrix))
+
+
+def rescale_inputs(network: Network, old: Scalings, new: Scalings) -> Network:
+    """Keep the predictions when the inputs come with another mean and scale."""
+    (old_mean, old_scale), (mean, scale) = (np.reshape(each, (-1, 2)).T for each in (old, new))
+    weights, biases = network.matrices[0][:BIAS], network.matrices[0][BIAS]
+    shifted = biases + ((mean - old_mean) / old_scale) @ weights
+    return with_matrix(network, 1, np.vstack([weights * (scale / old_scale)[:, None], shifted]))
+
+
+def rescale_outputs(network: Network, old: Scalings, new: Scalings) -> Network:
+    """Keep the predictions when linear outputs are read with another mean and scale."""
+    (old_mean, old_scale), (mean, scale) = (np.reshape(each, (-1, 2)).T for each in (old, new))
+    matrix = network.matrices[-1] * (old_scale / scale)
+    matrix[BIAS] += (old_mean - mean) / scale
+    return with_matrix(network, network.output_level, matrix)
 
 
 def split_output(network: Network) -> Network:

@@ -16,7 +16,7 @@ from nnbuilder.errors import Refusal
 
 
 class Pass:
-    """The buffers and calls for batches of one size. It reads `matrices` in place, so it follows them as they change."""
+    """The buffers and calls for batches of one size. It reads `matrices` in place, and so follows their changes."""
 
     def __init__(self, matrices: Sequence[Array], activations: Sequence[str], rows: int) -> None:
         self.matrices = matrices

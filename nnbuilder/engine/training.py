@@ -84,7 +84,7 @@ class Training:
 
     def is_sound(self) -> bool:
         weights = self._descent.weights
-        return bool(-RUNAWAY_WEIGHT < weights.min() and weights.max() < RUNAWAY_WEIGHT)
+        return bool(weights.min() > -RUNAWAY_WEIGHT and weights.max() < RUNAWAY_WEIGHT)
 
     def loss(self, examples: Examples) -> float:
         with np.errstate(all="ignore"):

@@ -1,0 +1,59 @@
+"""A data set as a model's training sees it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbuilder import limits
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows, Split
+from nnbuilder.engine.evaluation import Examples
+from nnbuilder.engine.network import Network
+from nnbuilder.engine.settings import Settings
+from nnbuilder.engine.training import Memory, Training
+from nnbuilder.errors import Progress, no_progress
+from nnbuilder.model.inputs import Input, encode
+from nnbuilder.model.outputs import Output
+
+LEAST_VALIDATION_ROWS = 8
+FARTHEST = 1e15
+"""Only a held-out row can lie this many deviations out. Holding it there keeps its loss finite."""
+ENCODED_VALUES = limits.Limit(500_000_000, "input values (rows × input nodes)")
+
+
+def examples_of(inputs: Sequence[Input | None], output: Output, neurons: int, data: Dataset, rows: Rows) -> Examples:
+    ENCODED_VALUES.check(len(rows) * len(inputs))
+    x = np.empty((len(rows), len(inputs) + 1), np.float32)
+    # Column by column is the fast way to read a table, and row by row the fast way to train on it.
+    for start in range(0, len(inputs), 32):
+        nodes = inputs[start : start + 32]
+        block = encode(nodes, data.table, rows, np.float32)
+        x[:, start : start + len(nodes) + 1] = block.clip(-FARTHEST, FARTHEST, out=block)
+    return Examples(x, output.encode(data, rows, neurons).clip(-FARTHEST, FARTHEST))
+
+
+@dataclass(frozen=True, eq=False)
+class SplitExamples:
+    training: Examples
+    """The rows of `Split.fit`, then those of `Split.validation`."""
+    held_out: Examples
+    fit_rows: int
+
+    @classmethod
+    def of(
+        cls, inputs: Sequence[Input | None], output: Output, neurons: int, data: Dataset, split: Split
+    ) -> "SplitExamples":
+        every = examples_of(
+            inputs, output, neurons, data, np.concatenate([split.fit, split.validation, split.held_out])
+        )
+        return cls(every[: len(split.training)], every[len(split.training) :], len(split.fit))
+
+    def start(
+        self, network: Network, settings: Settings, memory: Memory | None = None, progress: Progress = no_progress
+    ) -> Training:
+        """A run on the training rows. If it is to stop by itself, it keeps some of them back to judge by."""
+        fit, validation = self.training[: self.fit_rows], self.training[self.fit_rows :]
+        if not settings.self_stop or len(validation) < LEAST_VALIDATION_ROWS:
+            fit = validation = self.training
+        return Training(network, fit, settings, validation if settings.self_stop else None, memory, progress)

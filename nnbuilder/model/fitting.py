@@ -1,0 +1,78 @@
+"""From a data set to a trained model."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows, Split, split_rows
+from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
+from nnbuilder.engine.network import Network
+from nnbuilder.engine.settings import Settings, check_choice, check_count
+from nnbuilder.errors import Refusal
+from nnbuilder.model.examples import SplitExamples
+from nnbuilder.model.inputs import inputs_for
+from nnbuilder.model.model import Model
+from nnbuilder.model.outputs import output_for, usual_head
+from nnbuilder.model.scores import Report, score
+
+EpochProgress = Callable[[float], None]
+"""Called every few milliseconds with the epochs done so far."""
+
+
+def new_model(
+    data: Dataset, rows: Rows, hidden: Sequence[int], activations: Sequence[str], settings: Settings
+) -> Model:
+    """An untrained model whose inputs and outputs fit the data, with its scaling taken from `rows`."""
+    for width, activation in zip(hidden, activations, strict=True):
+        check_count("width of a hidden layer", width, least=1)
+        check_choice("activation", activation, HIDDEN_ACTIVATIONS)
+    inputs = inputs_for(data, [name for name in data.features if name not in data.spare], rows)
+    output = output_for(data, rows)
+    neurons, head = usual_head(output)
+    network = Network.random((len(inputs), *hidden, neurons), (*activations, head), settings.seed, settings.initializer)
+    return Model(network, inputs, output, data.table.missing)
+
+
+def fit(
+    data: Dataset,
+    hidden: Sequence[int],
+    activations: Sequence[str],
+    settings: Settings,
+    epochs: int | None = None,
+    progress: EpochProgress | None = None,
+) -> Model:
+    """Split the data, and train a new model on it: for exactly `epochs`, or else until it stops improving."""
+    split = split_rows(data, settings.held_out, settings.seed)
+    return continue_fit(
+        new_model(data, split.training, hidden, activations, settings), data, split, settings, epochs, progress
+    )
+
+
+def continue_fit(
+    model: Model,
+    data: Dataset,
+    split: Split,
+    settings: Settings,
+    epochs: int | None = None,
+    progress: EpochProgress | None = None,
+) -> Model:
+    """Train a model further, from the weights that it has."""
+    if model.output is None or not model.inputs:
+        raise Refusal("No column is left to use as an input.")
+    if epochs is not None:
+        check_count("number of epochs", epochs, least=0)
+    examples = SplitExamples.of(model.inputs, model.output, model.layers[-1], data, split)
+    training = examples.start(model.network, replace(settings, self_stop=epochs is None))
+    for fraction in training if epochs != 0 else ():
+        if progress:
+            progress(training.epochs + fraction % 1)
+        if training.epochs == epochs:
+            break
+    if training.outcome == "diverged":
+        raise Refusal(
+            f"Training diverged in epoch {training.epochs + 1}: the weights grew without bound. "
+            f"Try a lower learning rate, such as {settings.learning_rate / 10:g}."
+        )
+    network = training.network()
+    scores = (score(network, model.output, part) for part in (examples.training, examples.held_out))
+    return replace(model, network=network, report=Report(training.epochs, *scores))

@@ -1,0 +1,145 @@
+"""A network that knows its columns, and so predicts from raw rows."""
+
+import codecs
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nnbuilder.data.rows import as_table
+from nnbuilder.data.table import Kind, Table
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.evaluation import Evaluator
+from nnbuilder.engine.network import Network
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.files import PathLike, reading, writing
+from nnbuilder.model.inputs import CategoryInput, Input, NumberInput, encode
+from nnbuilder.model.outputs import Classes, Output, Target, Values, winners
+from nnbuilder.model.scores import Report
+from nnbuilder.model.weights_file import decode_weights, encode_weights
+
+ENCODED_AT_A_TIME = 2**17
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """On the canvas, nodes may be unbound: an input is then None, and `output` is None or names too few nodes."""
+
+    network: Network = field(repr=False)
+    inputs: tuple[Input | None, ...] = field(repr=False)
+    output: Output | None
+    missing: tuple[str, ...] = field(default=("",), repr=False)
+    report: Report | None = None
+    """How it did, for a model that comes straight from `train`."""
+
+    @property
+    def layers(self) -> tuple[int, ...]:
+        return self.network.sizes
+
+    @property
+    def parameters(self) -> int:
+        return self.network.parameters
+
+    @cached_property
+    def kinds(self) -> dict[str, Kind]:
+        return {name: kind for node in self.inputs if node for name, kind in node.kinds.items()}
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The columns that it reads, in the order in which `predict` expects rows without names."""
+        return tuple(self.kinds)
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        return self.output.classes if isinstance(self.output, Classes) else ()
+
+    @property
+    def is_bound(self) -> bool:
+        """Every node stands for something, so the model can predict."""
+        return bool(self.inputs) and all(self.inputs) and self.output is not None and self.output.fits(self.layers[-1])
+
+    def with_network(self, network: Network) -> "Model":
+        return replace(self, network=network, report=None)
+
+    def predict(self, rows: Any) -> Array:
+        """Labels or values, from an array, a list of rows, a data frame, a mapping of columns or a data set."""
+        outputs = self.outputs(rows)
+        if isinstance(self.output, Classes):
+            labels = [int(name) for name in self.classes] if self.output.integers else self.classes
+            predictions: Array = np.array(labels)[winners(outputs)]
+            return predictions
+        values = self.decode(outputs)
+        return values[:, 0] if values.shape[1] == 1 else values
+
+    def predict_proba(self, rows: Any) -> Array:
+        """Each class's probability, as rows × classes."""
+        if not self.classes:
+            raise Refusal("A regression model predicts values, not probabilities. Use predict.")
+        return self.decode(self.outputs(rows))
+
+    def decode(self, outputs: Array) -> Array:
+        """The output layer's values as probabilities for each class, or as values in their own units."""
+        return self.output.decode(outputs) if self.output else outputs
+
+    def outputs(self, rows: Any, progress: Progress = no_progress) -> Array:
+        """The output layer's values, as rows × neurons."""
+        if not self.is_bound:
+            raise Refusal("Some input or output nodes are not bound to a column, so this network cannot predict.")
+        table = as_table(rows, self.kinds, self.missing)
+        outputs = np.empty((len(table), self.layers[-1]))
+        evaluator = Evaluator.of(self.network)
+        block = max(ENCODED_AT_A_TIME // len(self.inputs), 2048)
+        for start in range(0, len(table), block):
+            span = slice(start, start + block)
+            with np.errstate(all="ignore"):
+                outputs[span] = evaluator.outputs(encode(self.inputs, table, span))
+            progress(min(span.stop / len(table), 1))
+        if not np.isfinite(outputs).all():
+            row = np.flatnonzero(~np.isfinite(outputs).all(1))[0]
+            raise Refusal(f"Data row {row + 1} holds a number too large for this network to compute with.")
+        return outputs
+
+    def categories(self, column: str) -> tuple[str, ...]:
+        """The values of a category column that the model knows."""
+        nodes = [node for node in self.inputs if isinstance(node, CategoryInput) and node.column == column]
+        return tuple(value for node in nodes for value in (node.otherwise, node.value) if value is not None)
+
+    def unknown_categories(self, table: Table) -> Iterator[str]:
+        """A sentence for each column with values that training never saw."""
+        for name in (name for name, kind in self.kinds.items() if kind == "category"):
+            known = {value.casefold() for value in self.categories(name)}
+            unknown = [f'"{label}"' for label in table[name].as_category.labels if label.casefold() not in known]
+            if unknown:
+                more = f" and {len(unknown) - 5:,} more" if len(unknown) > 5 else ""
+                yield (
+                    f'Column "{name}" has values that the model never saw: {", ".join(unknown[:5])}{more}. '
+                    "They switch on none of its inputs."
+                )
+
+    def completed(self) -> tuple[tuple[Input, ...], Output]:
+        """The inputs and the output for an export, with numbered names for the nodes that are unbound."""
+        inputs, *_, neurons = self.layers
+        if not inputs or not neurons:
+            raise Refusal("There is nothing to export yet: the network needs an input and an output.")
+        nodes = tuple(node or NumberInput(f"input{number}") for number, node in enumerate(self.inputs, 1))
+        if self.output is not None and self.output.fits(neurons):
+            return nodes, self.output
+        if self.network.activations[-1] == "linear":
+            known = self.output.columns if isinstance(self.output, Values) else ()
+            return nodes, Values((*known, *(Target(f"output{n + 1}") for n in range(len(known), neurons))))
+        classes = (*self.classes, *(f"class{n + 1}" for n in range(len(self.classes), max(neurons, 2))))
+        return nodes, Classes(self.output.names[0] if self.classes and self.output else "class", classes)
+
+    def save(self, path: PathLike) -> None:
+        """Write the weights file."""
+        content = encode_weights(self.network, *self.completed(), self.missing)
+        with writing(path) as file:
+            file.write(content)
+
+
+def load_model(path: PathLike) -> Model:
+    """Read a weights file."""
+    with reading(path) as file:
+        return Model(*decode_weights(file.read().removeprefix(codecs.BOM_UTF8)))

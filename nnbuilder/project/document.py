@@ -1,0 +1,84 @@
+"""Everything that the window shows and saves, as one immutable value."""
+
+from dataclasses import dataclass, field, replace
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows, Split
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.network import Network
+from nnbuilder.engine.settings import Settings
+from nnbuilder.errors import Refusal
+from nnbuilder.model.examples import SplitExamples
+from nnbuilder.model.inputs import encode
+from nnbuilder.model.model import Model
+from nnbuilder.project.history import History
+from nnbuilder.sizing.drawing import Drawing
+
+PROBE_ROWS = 256
+
+_encoded = lru_cache(maxsize=2)(SplitExamples.of)
+
+
+def empty_model() -> Model:
+    return Model(Network.random((0, 0), ("sigmoid",)), (), None)
+
+
+@dataclass(frozen=True, eq=False)
+class Project:
+    model: Model = field(default_factory=empty_model)
+    settings: Settings = field(default_factory=Settings)
+    data: Dataset | None = None
+    split: Split = field(default_factory=lambda: Split(np.empty(0, np.int8)))
+    history: History = field(default_factory=History)
+    learned: bool = False
+    """The weights were trained or set by hand. Until then they follow from the seed and the shape."""
+    drawing: Drawing | None = None
+
+    @property
+    def network(self) -> Network:
+        return self.model.network
+
+    @property
+    def fits_data(self) -> bool:
+        """Every input has a column, and the outputs are the data's classes or targets."""
+        if self.data is None or self.model.output is None or not self.model.is_bound:
+            return False
+        return self.model.output.names == self.data.targets and set(self.model.classes) == set(self.data.classes)
+
+    def examples(self) -> SplitExamples:
+        """The encoded rows. The first call for a large table is slow, so the window makes it on a thread."""
+        if self.data is None or self.model.output is None or not self.fits_data:
+            raise Refusal("The input and output layers do not fit the data.")
+        return _encoded(self.model.inputs, self.model.output, self.model.layers[-1], self.data, self.split)
+
+    def some_rows(self, most: int = PROBE_ROWS) -> Rows:
+        """Training rows from all over the table."""
+        rows = self.split.training
+        return rows[np.linspace(0, len(rows) - 1, min(most, len(rows))).astype(np.intp)]
+
+    def probe(self) -> Array:
+        """Encoded rows that are typical of what the network sees."""
+        if self.data is None or not len(self.split.training):
+            return np.random.default_rng(0).standard_normal((PROBE_ROWS, len(self.model.inputs)))
+        return encode(self.model.inputs, self.data.table, self.some_rows())[:, :-1]
+
+    def reshaped(self, model: Model) -> "Project":
+        """Take a model of another shape. Weights that hold nothing learned are drawn again for that shape."""
+        if not self.learned:
+            model = model.with_network(model.network.restarted(self.settings.seed, self.settings.initializer))
+        return replace(self, model=model)
+
+    def with_weights(self, network: Network) -> "Project":
+        """Take weights that were set by hand or by training."""
+        return replace(self, model=self.model.with_network(network), learned=True)
+
+
+class Change(NamedTuple):
+    """The result of an edit, with its name for the Undo menu and the timeline."""
+
+    label: str
+    project: Project

@@ -1,0 +1,82 @@
+"""The course of training so far: the loss curves, the edits, and weights to replay. It is bounded in memory."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.training import Memory
+from nnbuilder.model.model import Model
+
+MOST_POINTS = 1_024
+MOST_MOMENTS = 256
+MOST_MOMENT_PARAMETERS = 4_000_000
+MOST_MARKS = 200
+
+
+class Moment(NamedTuple):
+    epoch: int
+    model: Model
+
+
+class Mark(NamedTuple):
+    epoch: int
+    label: str
+
+
+@dataclass(frozen=True, eq=False)
+class History:
+    epoch: int = 0
+    """The epoch that the project's weights are from. During a replay, the rest of the history lies after it."""
+    losses: Array = field(default_factory=lambda: np.empty((0, 3)))
+    """Rows of epoch, training loss and held-out loss (NaN if no rows are held out)."""
+    moments: tuple[Moment, ...] = ()
+    marks: tuple[Mark, ...] = ()
+    memory: Memory | None = None
+
+    @property
+    def last_epoch(self) -> int:
+        return max(self.epoch, self.moments[-1].epoch) if self.moments else self.epoch
+
+    def without_future(self) -> "History":
+        """What is left when training or an edit goes on from a replayed epoch."""
+        if self.epoch == self.last_epoch:
+            return self
+        return replace(
+            self,
+            losses=self.losses[self.losses[:, 0] <= self.epoch],
+            moments=tuple(moment for moment in self.moments if moment.epoch <= self.epoch),
+            marks=tuple(mark for mark in self.marks if mark.epoch <= self.epoch),
+        )
+
+    def marked(self, label: str) -> "History":
+        """Note an edit at the current epoch."""
+        past, mark = self.without_future(), Mark(self.epoch, label)
+        if self.epoch == 0:
+            return History()
+        return past if mark in past.marks else replace(past, marks=(*past.marks, mark)[-MOST_MARKS:])
+
+    def extended(self, epoch: int, losses: Sequence[Sequence[float]], moments: Sequence[Moment]) -> "History":
+        """Add what training has recorded since, and thin out the whole evenly if it has grown too long."""
+        points = np.concatenate([self.losses, np.reshape(losses, (-1, 3))])
+        points = points[(points[:, 0] % loss_stride(epoch) == 0) | (points[:, 0] == epoch)]
+        kept = (*self.moments, *moments)
+        if moments:
+            stride = moment_stride(epoch, max(moment.model.parameters for moment in (kept[0], kept[-1])))
+            kept = tuple(moment for moment in kept if moment.epoch % stride == 0)
+        return replace(self, epoch=epoch, losses=points, moments=kept)
+
+
+def loss_stride(epoch: int) -> int:
+    """At this epoch, the curves keep a point for every so many epochs."""
+    return _stride(epoch, MOST_POINTS)
+
+
+def moment_stride(epoch: int, parameters: int) -> int:
+    return _stride(epoch, min(MOST_MOMENTS, max(1, MOST_MOMENT_PARAMETERS // max(parameters, 1))))
+
+
+def _stride(epoch: int, most: int) -> int:
+    return 1 << (epoch // most).bit_length()

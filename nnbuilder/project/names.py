@@ -1,0 +1,27 @@
+"""What layers and nodes are called, everywhere."""
+
+from nnbuilder.model.model import Model
+
+UNBOUND = "unbound"
+
+
+def layer_name(model: Model, level: int) -> str:
+    return "Input" if level == 0 else "Output" if level == model.network.output_level else f"Hidden {level}"
+
+
+def node_name(model: Model, level: int, index: int) -> str:
+    if level == 0:
+        node = model.inputs[index]
+        return node.label if node else UNBOUND
+    if level < model.network.output_level:
+        return f"N{sum(model.layers[1:level]) + index + 1}"
+    labels = model.output.labels(model.layers[-1]) if model.output else ()
+    return labels[index] if index < len(labels) else UNBOUND
+
+
+def shape_text(model: Model) -> str:
+    return " → ".join(f"{size:,}" for size in model.layers)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
