@@ -1,0 +1,160 @@
+"""Whether the data needs hidden layers at all."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import combinations
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows
+from nnbuilder.engine.calls import Array
+from nnbuilder.errors import Progress, no_progress
+from nnbuilder.model.examples import FARTHEST
+from nnbuilder.model.inputs import Input, encode
+from nnbuilder.model.outputs import output_for
+from nnbuilder.model.scores import r_squared
+from nnbuilder.sizing.drawing import Point
+from nnbuilder.sizing.linear import good_boundary, leads, separate
+
+BLOCK_VALUES = 8_000_000
+MOST_BLOCK_ROWS = 20_000
+NEARLY_ALL = 0.85
+"""From this share up, what a flat boundary misses may well be noise."""
+
+
+@dataclass(frozen=True, eq=False)
+class Verdict:
+    """Its `str` is the sentence for the user."""
+
+    sentence: str
+    separable: bool | None = None
+    """None for regression, and where the question is empty or was too large to settle."""
+    score: float | None = None
+    """The share of the rows that the boundary gets right; for regression, the R² of a straight fit."""
+    weights: Array | None = None
+    """The boundary, in the inputs' own units: a column for each class among the rows, the biases last."""
+
+    def __str__(self) -> str:
+        return self.sentence
+
+    def lines(self, low: Point, high: Point) -> list[tuple[Point, Point]]:
+        """For two inputs, the straight pieces of the boundary within the rectangle from `low` to `high`."""
+        if self.weights is None or len(self.weights) != 3:
+            return []
+        size = np.subtract(high, low)
+        sums = np.column_stack([self.weights[:2].T * size, np.append(low, 1) @ self.weights])
+        square = np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 1], [0, -1, 1]])
+        pieces = []
+        for one, other in combinations(range(len(sums)), 2):
+            limits = np.vstack([square, sums[one] - np.delete(sums, [one, other], 0)])
+            if (ends := clipped(sums[one] - sums[other], limits)) is not None:
+                (x1, y1), (x2, y2) = (ends * size + low).tolist()
+                pieces.append(((x1, y1), (x2, y2)))
+        return pieces
+
+
+def clipped(line: Array, limits: Array) -> Array | None:
+    """The ends of the part of the line a·x + b·y + c = 0 on which each of `limits`, in that form, is positive."""
+    if not line[:2].any():
+        return None
+    start, direction = -line[2] * line[:2] / (line[:2] @ line[:2]), np.array([-line[1], line[0]])
+    values, rates = limits @ np.append(start, 1), limits[:, :2] @ direction
+    first, last = (-values[rates > 0] / rates[rates > 0]).max(), (-values[rates < 0] / rates[rates < 0]).min()
+    return start + np.outer([first, last], direction) if first < last and (values[rates == 0] >= 0).all() else None
+
+
+def verdict(data: Dataset, inputs: Sequence[Input | None], rows: Rows, progress: Progress = no_progress) -> Verdict:
+    """Whether a network with these inputs and no hidden layer can fit `rows`, which are the training rows."""
+    nodes = [node for node in inputs if node]
+    if not nodes or not len(rows):
+        return Verdict("")
+    size = int(np.clip(BLOCK_VALUES // max(len(nodes), 10 * len(data.classes)), 500, MOST_BLOCK_ROWS))
+    # Each block is a fair sample, however the table is sorted, and the first is the one to fit on.
+    shuffled = rows if len(rows) <= size else np.random.default_rng(0).permutation(rows)
+    blocks = _Blocks(data, nodes, np.array_split(shuffled, -(-len(rows) // size)), progress)
+    return _for_classes(blocks, rows) if data.classes else _for_values(blocks, rows)
+
+
+@dataclass(eq=False)
+class _Blocks:
+    data: Dataset
+    nodes: list[Input]
+    parts: list[Rows]
+    progress: Progress
+    done: float = 0.0
+
+    def __iter__(self) -> Iterator[tuple[Array, Rows]]:
+        for rows in map(np.sort, self.parts):
+            self.tick(0)
+            yield encode(self.nodes, self.data.table, rows).clip(-FARTHEST, FARTHEST), rows
+
+    def tick(self, fraction: float) -> None:
+        """How many passes it will take is not known, so progress only creeps toward the end."""
+        self.done += (1 - self.done) / 100
+        self.progress(self.done)
+
+    @property
+    def shape(self) -> str:
+        """What a flat boundary is called among these inputs."""
+        names = {1: "threshold", 2: "line", 3: "plane"} if all(node.is_plain for node in self.nodes) else {}
+        return names.get(len(self.nodes), "flat boundary")
+
+
+def _for_classes(blocks: _Blocks, rows: Rows) -> Verdict:
+    codes = blocks.data.class_codes
+    present = np.bincount(codes[rows]) > 0
+    classes, renumbered = int(present.sum()), np.cumsum(present) - 1
+    if classes < 2:
+        return Verdict("Every training row has the same class, so there is nothing to separate.")
+
+    def labelled() -> Iterator[tuple[Array, Array]]:
+        return ((x, renumbered[codes[part]]) for x, part in blocks)
+
+    weights = good_boundary(*next(labelled()), classes, blocks.tick)
+    found = separate(labelled, weights, blocks.tick)
+    if found.weights is None:
+        wrong = sum(int(np.count_nonzero(leads(*block, weights)[0] <= 0)) for block in labelled())
+    else:
+        weights, wrong = found.weights, 0
+    means, scales = np.array([node.scaling for node in blocks.nodes]).T
+    raw = np.vstack([weights[:-1] / scales[:, None], weights[-1] - (means / scales) @ weights[:-1]])
+    sentence = _sentence(blocks.shape, classes, found.exists, wrong, len(rows))
+    return Verdict(sentence, found.exists, 1 - wrong / len(rows), raw)
+
+
+def _sentence(shape: str, classes: int, separable: bool | None, wrong: int, rows: int) -> str:
+    share = 1 - wrong / rows
+    gets = f"all but {wrong:,}" if share >= 0.995 else f"{share:.0%}"
+    many = {"line": "straight lines", "flat boundary": "flat boundaries"}.get(shape, f"{shape}s")
+    if separable:
+        subject = f"One {shape} separates" if classes == 2 else f"{many.capitalize()} separate"
+        return f"{subject} every training row, so no hidden layer is needed."
+    if separable is None:
+        best = f"One {shape} gets" if classes == 2 else f"{many.capitalize()} get"
+        return f"{best} {gets} of the training rows. The table is too large to tell whether a perfect fit exists."
+    if classes == 2:
+        facts = f"No {shape} separates every training row; one {shape} gets {gets}."
+    else:
+        facts = f"No {many} separate every training row; the best found get {gets}."
+    return f"{facts} {_advice(share)}"
+
+
+def _advice(score: float) -> str:
+    return "Hidden layers help only if the rest is not noise." if score >= NEARLY_ALL else "Hidden layers may help."
+
+
+def _for_values(blocks: _Blocks, rows: Rows) -> Verdict:
+    data = blocks.data
+    output = output_for(data, rows)
+    x, first = next(iter(blocks))
+    weights = np.linalg.lstsq(x, output.encode(data, first, len(data.targets)))[0]
+    pairs = [(x @ weights, output.encode(data, part, len(data.targets))) for x, part in blocks]
+    fitted, wanted = map(np.concatenate, zip(*pairs, strict=True))
+    if not np.ptp(wanted, axis=0).any():
+        return Verdict("Every training row has the same target value, so there is nothing to fit.")
+    score = max(float(r_squared(fitted, wanted)), 0.0)
+    shape = {"threshold": "A straight line", "line": "A flat plane"}.get(blocks.shape, "A straight fit")
+    if score > 1 - 1e-9:
+        return Verdict(f"{shape} passes through every training row, so no hidden layer is needed.", None, score)
+    return Verdict(f"{shape} reaches R² {min(score, 0.999):.3f} on the training rows. {_advice(score)}", None, score)
