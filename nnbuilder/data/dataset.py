@@ -10,6 +10,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
+from nnbuilder.data.options import Origin
+from nnbuilder.data.remarks import Remark, find_remarks
 from nnbuilder.data.table import Column, Table
 
 Task = Literal["classification", "regression"]
@@ -43,6 +45,8 @@ class Dataset:
     recipe: Recipe | None = None
     painted: bool = False
     """The user made these points, so they may add classes to them."""
+    origin: Origin | None = None
+    """The file or pasted text, and how it was read."""
 
     @property
     def features(self) -> tuple[str, ...]:
@@ -65,7 +69,16 @@ class Dataset:
 
     @cached_property
     def has_target(self) -> NDArray[np.bool_]:
-        return ~np.any([self.table[name].is_missing for name in self.targets], axis=0)
+        return np.asarray(~np.any([self.table[name].is_missing for name in self.targets], axis=0))
+
+    @cached_property
+    def remarks(self) -> tuple[Remark, ...]:
+        """What the user should know about their own table, each with a remedy."""
+        if self.recipe or self.painted:
+            return ()
+        features = [] if self.image_side else [self.table[name] for name in self.features]
+        targets = [self.table[name] for name in self.targets]
+        return tuple(find_remarks(features, targets, self.task == "classification", self.has_target, self.origin))
 
 
 def image_side(columns: Sequence[Column]) -> int | None:

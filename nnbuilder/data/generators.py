@@ -79,7 +79,7 @@ def either_side(*corners: tuple[float, float]) -> Maker:
     across, up = zip(*corners, strict=True)
 
     def above(x1: Floats, x2: Floats) -> Integers:
-        return (x2 > np.interp(x1, across, up)).astype(np.int32)
+        return np.asarray(x2 > np.interp(x1, across, up), np.int32)
 
     return lambda recipe, rng: _regions(recipe, rng, above, ["below", "above"])
 

@@ -8,6 +8,7 @@ import numpy as np
 
 from nnbuilder import limits
 from nnbuilder.data import generators
+from nnbuilder.data.cells import MISSING
 from nnbuilder.data.dataset import Dataset, Recipe, Task
 from nnbuilder.data.table import Column, Table
 from nnbuilder.errors import Refusal
@@ -155,7 +156,7 @@ def _make(recipe: Recipe) -> Dataset:
     columns = tuple(sample.make(recipe, np.random.default_rng(recipe.seed)))
     return Dataset(
         recipe.name,
-        Table(columns, ("", "NA")),
+        Table(columns, MISSING),
         tuple(column.name for column in columns[-recipe.targets :]),
         "classification" if recipe.classes else "regression",
         spare=sample.spare,

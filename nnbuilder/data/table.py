@@ -1,5 +1,7 @@
 """A table in memory: named columns of numbers or of labels."""
 
+from collections import Counter
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import cached_property
@@ -68,9 +70,51 @@ class Table:
     def __getitem__(self, name: str) -> Column:
         if name in self._by_name:
             return self._by_name[name]
-        close = get_close_matches(name, self.names, n=1)
-        hint = f'Did you mean "{close[0]}"?' if close else f"The columns are: {', '.join(self.names[:30])}."
-        raise Refusal(f'The table has no column "{name}". {hint}')
+        raise _no_such_columns([name], self.names)
+
+
+def name_key(name: str) -> str:
+    """What is left of a name without its letter case and stray spaces."""
+    return " ".join(name.casefold().split())
+
+
+def find_names(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
+    """Match each wanted name to a column's: exactly, or else loosely if only one fits."""
+    exact = dict.fromkeys(names)
+    loose: dict[str, list[str]] = {}
+    for name in exact:
+        loose.setdefault(name_key(name), []).append(name)
+    fits = {name: [name.strip()] if name.strip() in exact else loose.get(name_key(name), []) for name in wanted}
+    if absent := [name for name, found in fits.items() if len(found) != 1]:
+        raise _no_such_columns(absent, tuple(exact))
+    return {name: found[0] for name, found in fits.items()}
+
+
+def find_name(wanted: str, names: Iterable[str]) -> str:
+    return find_names([wanted], names)[wanted]
+
+
+def _no_such_columns(absent: Sequence[str], names: Sequence[str]) -> Refusal:
+    close = get_close_matches(absent[0], names[:2000], n=1) if len(absent) == 1 else []
+    hint = f'Did you mean "{close[0]}"?' if close else f"The columns are: {', '.join(names[:30])}."
+    listed = ", ".join(f'"{name}"' for name in absent[:30])
+    return Refusal(f"The table has no column{'s' * (len(absent) > 1)} {listed}. {hint}")
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """Call a nameless third column column3, and a second "size" size_2."""
+    taken, repeats = set(header), Counter[str]()
+    names = []
+    for place, written in enumerate(header, 1):
+        name = stem = written or f"column{place}"
+        if not written or repeats[stem]:
+            while name in taken:
+                repeats[stem] = max(repeats[stem], 1) + 1
+                name = f"{stem}_{repeats[stem]}"
+        repeats[stem] = max(repeats[stem], 1)
+        taken.add(name)
+        names.append(name)
+    return names
 
 
 def number_text(value: float) -> str:

@@ -1,0 +1,191 @@
+"""Rows that do not belong in a table, and the one message that names them all."""
+
+import re
+import shlex
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnbuilder.data.cells import is_number, quoted, read_both_ways
+from nnbuilder.data.options import Ambiguity, ReadOptions, Remedy, line_ranges, line_ranges_text
+from nnbuilder.data.spelled import Spelled
+from nnbuilder.data.table import Column, name_key
+from nnbuilder.data.text import Record
+
+MOST_SHOWN = 6
+MOST_EXAMINED = 1_000
+_TOTAL = re.compile(
+    r"(?:grand |sub-? ?)?totals?\b.{0,20}|(?:sum|summe|gesamt|average|avg|mean|overall):?", re.IGNORECASE
+)
+
+
+@dataclass(frozen=True)
+class Oddity:
+    line: int
+    cause: Literal["short", "long", "header", "units", "note", "totals", "word"]
+    description: str
+    """Completes a sentence that starts with the line."""
+    column: str = ""
+    last_line: int = 0
+
+
+def ragged_rows(ragged: Sequence[Record], width: int) -> Iterator[Oddity]:
+    for record in ragged:
+        count = len(record.cells)
+        shown = f"{count} cells" if count != 1 else f"only {quoted(record.cells[0])}"
+        cause: Literal["short", "long"] = "short" if count < width else "long"
+        yield Oddity(record.line, cause, f"has {shown}, but the table has {width} columns", "", record.last_line)
+
+
+@dataclass(frozen=True)
+class Examined:
+    """A table as read so far, with stray words still known."""
+
+    columns: Sequence[Column]
+    spelled: Mapping[str, Spelled]
+    strays: Mapping[str, NDArray[np.intp]]
+    """For each number column, the rows that hold something else."""
+    lines: Sequence[Sequence[int]]
+
+    def line(self, row: int) -> int:
+        for block in self.lines:
+            if row < len(block):
+                break
+            row -= len(block)
+        return block[row]
+
+    def cell(self, column: Column, row: int) -> str:
+        return self.spelled[column.name].cell(row) if column.name in self.spelled else column.text(row)
+
+    def filled(self, row: int) -> list[str]:
+        return [text for column in self.columns if (text := self.cell(column, row))]
+
+    def stray_words(self) -> Iterator[Oddity]:
+        by_row = defaultdict(list)
+        for name, rows in self.strays.items():
+            for row in rows[:MOST_EXAMINED].tolist():
+                by_row[row].append(name)
+        numbers = [column for column in self.columns if column.kind == "number"]
+        for row in sorted(by_row)[:MOST_EXAMINED]:
+            name, line = by_row[row][0], self.line(row)
+            word = self.spelled[name].cell(row)
+            worded = not is_number(word) and all(np.isnan(column.values[row]) for column in numbers)
+            if worded and name_key(word) == name_key(name):
+                yield Oddity(line, "header", "repeats the header, as if a second table starts there")
+            elif worded and len(self.columns) > 2 and len(self.filled(row)) == 1:
+                yield Oddity(line, "note", f"holds only {quoted(word)}, like a title or a note")
+            elif worded and row == 0 and (len(by_row[row]) > 1 or len(self.filled(row)) < len(self.columns)):
+                yield Oddity(line, "units", f"has words such as {quoted(word)} above the numbers, like a row of units")
+            elif worded and len(by_row[row]) > 1:
+                yield Oddity(line, "header", f"has words such as {quoted(word)} for numbers, like a second header")
+            elif _TOTAL.fullmatch(word):
+                yield Oddity(line, "note", f"has {quoted(word)} in a number column, like a row of totals")
+            else:
+                yield Oddity(line, "word", f"has {describe_stray(word)} in the number column {quoted(name)}", name)
+
+    def repeated_headers(self) -> Iterator[Oddity]:
+        """Finds a second header where no number column gives it away."""
+        if len(self.spelled) == len(self.columns) > 1 and not self.strays:
+            rows = None
+            for name, column in self.spelled.items():
+                here = column.rows(column.where(name.__eq__))
+                rows = here if rows is None else np.intersect1d(rows, here)
+                if not len(rows):
+                    return
+            for row in [] if rows is None else rows[:MOST_EXAMINED].tolist():
+                yield Oddity(self.line(row), "header", "repeats the header, as if a second table starts there")
+
+    def totals(self) -> Iterator[Oddity]:
+        """Totals and footnotes among the last rows, and subtotals anywhere."""
+        count = len(self.columns[0].values)
+        numbers = [column for column in self.columns if column.kind == "number"]
+        worded = [self.spelled[column.name] for column in self.columns if column.kind != "number"]
+        for column in worded:
+            if numbers and len(column.spellings) < MOST_EXAMINED:
+                for row in column.rows(column.where(lambda text: text.lower().startswith("subtotal")))[:MOST_EXAMINED]:
+                    yield Oddity(self.line(row), "totals", f"has {quoted(column.cell(row))}, like a row of totals")
+        for row in range(count - 1, max(count - 5, 2), -1):
+            once = [cell for column in worded if (cell := column.cell(row)) and column.counts[column.codes[row]] == 1]
+            named = [cell for cell in once if _TOTAL.fullmatch(cell)]
+            alone = len(self.columns) > 2 and self.filled(row) == once[:1] == [self.cell(self.columns[0], row)]
+            if (
+                named
+                and numbers
+                and (" " not in named[0] or named[0].lower().startswith("grand") or _sums(numbers, row))
+            ):
+                yield Oddity(self.line(row), "totals", f"has {quoted(named[0])}, like a row of totals")
+            elif alone and " " in once[0]:
+                yield Oddity(self.line(row), "totals", f"holds only {quoted(once[0])}, like a footnote")
+            elif _sums(numbers, row) >= (1 if len(self.filled(row)) < len(self.columns) else max(2, len(numbers) / 2)):
+                yield Oddity(self.line(row), "totals", "holds the sums of the rows above, like a row of totals")
+            else:
+                break
+
+
+def _sums(numbers: Sequence[Column], row: int) -> int:
+    """How many columns hold, in this row, the sum of the rows above."""
+    count = 0
+    for column in numbers:
+        total, above = column.values[row], column.values[:row]
+        if abs(total) > 0 and not (row > 100 and above[:100].min() >= 0 and above[:100].max() >= total):
+            with np.errstate(all="ignore"):
+                adds_up = abs(np.nansum(above) - total) <= 1e-5 * abs(total)
+            count += bool(adds_up and total not in above and np.count_nonzero(np.nan_to_num(above)) > 2)
+    return count
+
+
+def describe_stray(word: str) -> str:
+    if np.isinf(read_both_ways(word)).any():
+        return f"{quoted(word)}, which is infinite or too large,"
+    return f"{quoted(word)}, with the other decimal mark," if is_number(word) else quoted(word)
+
+
+def ambiguity(oddities: Sequence[Oddity], table: Examined, options: ReadOptions, retype: bool) -> Ambiguity:
+    """One refusal for everything odd in a table. `retype` offers to make a column a category."""
+    oddities = sorted({oddity.line: oddity for oddity in reversed(oddities)}.values(), key=lambda oddity: oddity.line)
+    lines = [line for odd in oddities for line in range(odd.line, max(odd.line, odd.last_line) + 1)]
+    causes = {oddity.cause for oddity in oddities}
+    ways: list[tuple[str, str, ReadOptions]] = []
+
+    if second := next((oddity.line for oddity in oddities if oddity.cause == "header"), None):
+        titles = {oddity.line for oddity in oddities if oddity.cause in ("note", "short")}
+        while titles & {second - 1, second - 2}:
+            second -= 1
+        first_only = options.skipping([*line_ranges(line for line in lines if line < second), (second, None)])
+        ways.append(("Read only the first table", _skip_option(first_only), first_only))
+    if causes == {"word"}:
+        names = list(dict.fromkeys(oddity.column for oddity in oddities))
+        words = list({table.spelled[name].cell(row): 0 for name in names for row in table.strays[name][:MOST_EXAMINED]})
+        if len(words) <= MOST_SHOWN:
+            flags = " ".join(f"--missing={shlex.quote(word)}" for word in words)
+            label = f"Treat {quoted(words[0]) if len(words) == 1 else 'these words'} as missing"
+            ways.append((label, flags, replace(options, missing=(*options.missing, *words))))
+        if retype:
+            flags = " ".join(f"--type {shlex.quote(name + '=category')}" for name in names[:MOST_SHOWN])
+            label = f"Read {quoted(names[0]) if len(names) == 1 else 'these columns'} as categories"
+            ways.append((label, flags, replace(options, kinds={**options.kinds, **dict.fromkeys(names, "category")})))
+    skipping = options.skipping(line_ranges(lines))
+    ways.append((f"Skip line {lines[0]}" if len(lines) == 1 else "Skip these lines", _skip_option(skipping), skipping))
+    if causes == {"short"}:
+        ways.append(("Fill short rows with missing cells", "--pad-rows", replace(options, pad_rows=True)))
+    if causes == {"totals"}:
+        ways.append(("Keep as data", "--keep-totals", replace(options, keep_totals=True)))
+
+    sentences = [f"Line {oddity.line} {oddity.description}." for oddity in oddities[:MOST_SHOWN]]
+    if len(oddities) > MOST_SHOWN:
+        sentences.append(f"At least {len(oddities) - MOST_SHOWN:,} more lines do not fit either.")
+    choices = "; or ".join(f"{label[0].lower()}{label[1:]} with {flags}" for label, flags, _ in ways)
+    sentences.append(f"Correct the file, or {choices}")
+    if causes <= {"short", "long"} and len(oddities) > MOST_SHOWN:
+        sentences[-1] += "; or name another separator with --separator"
+    remedies = [Remedy(label, settled) for label, _, settled in ways]
+    return Ambiguity(" ".join(sentences), [oddity.line for oddity in oddities], remedies)
+
+
+def _skip_option(options: ReadOptions) -> str:
+    ranges = options.skip_lines
+    return f"--skip-lines {line_ranges_text(ranges[:30])}{',…' if len(ranges) > 30 else ''}"

@@ -1,0 +1,120 @@
+"""How a table is to be read, and the refusal that asks for one of these options."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import get_args
+
+from nnbuilder.data.table import Kind
+from nnbuilder.errors import Refusal
+
+SEPARATORS = {"comma": ",", "semicolon": ";", "tab": "\t", "space": " ", "pipe": "|"}
+"""A space stands for any run of spaces and tabs."""
+DECIMAL_MARKS = {"point": ".", "comma": ","}
+ENCODINGS = ("utf-8", "utf-8-sig", "utf-16", "cp1252")
+"""The encodings that are recognised unasked."""
+KINDS: tuple[Kind, ...] = get_args(Kind)
+
+LineRange = tuple[int, int | None]
+"""First and last line, counted from 1. A last line of None is the end of the file."""
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """None means that the file decides."""
+
+    sheet: str | None = None
+    """A name, or a position counted from 1."""
+    separator: str | None = None
+    """One character, or a name in `SEPARATORS`."""
+    encoding: str | None = None
+    header: bool | None = None
+    decimal: str | None = None
+    """A name or a mark in `DECIMAL_MARKS`."""
+    missing: tuple[str, ...] = ()
+    """Spellings and codes for a missing cell, besides the usual ones."""
+    kinds: Mapping[str, Kind] = field(default_factory=dict)
+    skip_lines: tuple[LineRange, ...] = ()
+    pad_rows: bool = False
+    """A row that is too short ends in missing cells."""
+    keep_totals: bool = False
+    """A row that looks like totals or a footnote is data."""
+
+    def __post_init__(self) -> None:
+        if self.separator is not None:
+            separator = (SEPARATORS | {"\\t": "\t"}).get(self.separator.lower(), self.separator)
+            if len(separator) != 1 or not separator.isascii() or separator.isalnum() or separator in '"\r\n\0':
+                raise Refusal(f'The separator must be one sign or one of {", ".join(SEPARATORS)}, not "{separator}".')
+            object.__setattr__(self, "separator", separator)
+        if self.decimal is not None:
+            object.__setattr__(self, "decimal", DECIMAL_MARKS.get(self.decimal, self.decimal))
+            if self.decimal not in DECIMAL_MARKS.values():
+                raise Refusal(f'The decimal mark must be point or comma, not "{self.decimal}".')
+        for kind in self.kinds.values():
+            if kind not in KINDS:
+                raise Refusal(f'"{kind}" is not a column type. The types are: {", ".join(KINDS)}.')
+
+    def skips(self, first: int, last: int) -> bool:
+        """Whether any line from `first` to `last` is to be skipped."""
+        return any(start <= last and (end is None or first <= end) for start, end in self.skip_lines)
+
+    def skipping(self, ranges: Iterable[LineRange]) -> "ReadOptions":
+        return replace(self, skip_lines=(*self.skip_lines, *ranges))
+
+
+AUTOMATIC = ReadOptions()
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a table came from, so that it can be read again in another way."""
+
+    path: str | None
+    options: ReadOptions
+    """What was asked for."""
+    detected: ReadOptions
+    """The same, with the sheet, separator, encoding, header and decimal mark that were used."""
+    sheets: tuple[str, ...] = ()
+    """A workbook's sheets that hold a table."""
+    text: str | None = None
+    """The pasted cells, if there is no path."""
+
+
+@dataclass(frozen=True)
+class Remedy:
+    label: str
+    options: ReadOptions
+    """The whole set of options to read again with."""
+
+
+class Ambiguity(Refusal):
+    """A table can be read in more than one way. Any of `remedies` settles it; the likeliest comes first."""
+
+    def __init__(self, message: str, lines: Iterable[int] = (), remedies: Sequence[Remedy] = ()) -> None:
+        super().__init__(message)
+        self.lines = tuple(lines)
+        self.remedies = tuple(remedies)
+
+
+def parse_line_ranges(text: str) -> tuple[LineRange, ...]:
+    """Read "2,7-9,125-": line 2, lines 7 to 9, and everything from line 125."""
+    ranges = []
+    for part in text.split(","):
+        match = re.fullmatch(r"([1-9]\d{0,11})(-(\d{1,12})?)?", part.strip())
+        if not match or (match[3] and int(match[3]) < int(match[1])):
+            raise Refusal(f'"{text}" does not name lines. Count from 1, and write them like 2,7-9,125-')
+        ranges.append((int(match[1]), int(match[3]) if match[3] else None if match[2] else int(match[1])))
+    return tuple(ranges)
+
+
+def line_ranges_text(ranges: Iterable[LineRange]) -> str:
+    return ",".join(str(first) if first == last else f"{first}-{last or ''}" for first, last in ranges)
+
+
+def line_ranges(lines: Iterable[int]) -> list[LineRange]:
+    """The fewest ranges that cover just these lines."""
+    ranges: list[LineRange] = []
+    for line in sorted(set(lines)):
+        follows = bool(ranges) and ranges[-1][1] == line - 1
+        ranges.append((ranges.pop()[0] if follows else line, line))
+    return ranges

@@ -1,0 +1,116 @@
+"""What is worth pointing out about data that was read without trouble."""
+
+import re
+import shlex
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnbuilder.data.cells import is_number, quoted
+from nnbuilder.data.options import Origin
+from nnbuilder.data.table import Column, number_text
+
+MOST_CELLS_EXAMINED = 300_000
+MOST_OF_A_KIND = 3
+
+
+@dataclass(frozen=True)
+class Remark:
+    """`loading.apply_remedy` carries out the remedy."""
+
+    message: str
+    remedy: str
+    """A short label for a button."""
+    action: Literal["drop_rows", "missing_code", "leave_out", "sheet"]
+    argument: str = ""
+    """The code, the column or the sheet."""
+
+    @property
+    def option(self) -> str:
+        """The remedy on the command line; empty if none is needed."""
+        flag = {"missing_code": "--missing", "leave_out": "--ignore", "sheet": "--sheet"}.get(self.action)
+        return f"{flag}={shlex.quote(self.argument)}" if flag else ""
+
+
+def find_remarks(
+    features: Sequence[Column],
+    targets: Sequence[Column],
+    classify: bool,
+    has_target: NDArray[np.bool_],
+    origin: Origin | None,
+) -> Iterator[Remark]:
+    if lacking := int(np.count_nonzero(~has_target)):
+        rows = "1 row has no target and is" if lacking == 1 else f"{lacking:,} rows have no target and are"
+        yield Remark(f"{rows} not used.", "Remove these rows", "drop_rows")
+    if origin and origin.options.sheet is None and len(origin.sheets) > 1:
+        first, second, *_ = origin.sheets
+        message = f"The workbook has {len(origin.sheets)} sheets with tables; this is {quoted(first)}."
+        yield Remark(message, f"Open {quoted(second)}", "sheet", second)
+    count = min(len(has_target), max(300, MOST_CELLS_EXAMINED // (len(features) + 1)))
+    some = np.random.default_rng(0).choice(len(has_target), count, replace=False)
+    yield from _missing_codes([*features, *([] if classify else targets)], some)
+    for column in features:
+        numbers = sum(map(is_number, column.labels[:20]))
+        if 2 * numbers >= len(column.labels) > numbers and not (origin and column.name in origin.options.kinds):
+            word = next(label for label in column.labels if not is_number(label))
+            message = f"{quoted(column.name)} mixes numbers with words such as {quoted(word)}, so it is a category."
+            yield Remark(message, f"Leave out {quoted(column.name)}", "leave_out", column.name)
+    some = some[has_target[some]]
+    telling = [column.name for column in features if _gives_away(column, targets[0], classify, some)]
+    # Where many columns each tell the answer, the task is simply easy.
+    for name in telling if len(telling) <= min(MOST_OF_A_KIND, len(features) / 2) else ():
+        message = f"{quoted(name)} alone gives the target away. Leave it out, unless it is known before the target is."
+        yield Remark(message, f"Leave out {quoted(name)}", "leave_out", name)
+
+
+def _missing_codes(columns: Sequence[Column], rows: NDArray[np.intp]) -> Iterator[Remark]:
+    found: dict[str, list[str]] = {}
+    for column in columns:
+        if column.kind == "number" and (code := _likely_code(column.values[rows])):
+            found.setdefault(code, []).append(column.name)
+    for code, names in list(found.items())[:MOST_OF_A_KIND]:
+        where = quoted(names[0]) if len(names) == 1 else f"{len(names)} columns, such as {quoted(names[0])}"
+        message = f"{code} stands apart from the other values in {where}, and may be a code for a missing cell."
+        yield Remark(message, f"Treat {code} as missing", "missing_code", code)
+
+
+def _likely_code(values: NDArray[np.float64]) -> str | None:
+    """A round or all-nines extreme that recurs, far from the other values or on the other side of zero."""
+    levels, counts = np.unique(values[~np.isnan(values)], return_counts=True)
+    if len(levels) < 5:
+        return None
+    for end, inner, far in [(0, 1, -1), (-1, -2, 0)]:
+        code, gap = number_text(levels[end]), abs(float(levels[end]) - float(levels[inner]))
+        spread = abs(float(levels[far]) - float(levels[inner]))
+        nines = re.fullmatch(r"-9+(\.9+)?|99+(\.9+)?", code)
+        if counts[end] < (1 if nines and len(code) > 2 else 3) or not (nines or re.fullmatch(r"-(1|\d0+)", code)):
+            continue
+        # In a scale such as -1, 0, 1, 2 the lowest step is nothing special.
+        lone_negative = levels[end] < 0 <= levels[inner] and (gap > 1 or len(levels) > 20)
+        if gap > spread or lone_negative:
+            return code
+    return None
+
+
+def _gives_away(column: Column, target: Column, classify: bool, rows: NDArray[np.intp]) -> bool:
+    x, y = column.values[rows], target.values[rows]
+    if column.kind == "number":
+        x, y = x[~np.isnan(x)], y[~np.isnan(x)]
+    if len(x) < max(30, len(rows) / 2):
+        return False
+    levels, x = np.unique(x, return_inverse=True)
+    classes, y = np.unique(y, return_inverse=True)
+    if min(len(levels), len(classes)) < 2:
+        return False
+    if not classify and column.kind == "number":
+        return bool(abs(np.corrcoef(x, y)[0, 1]) > 0.9995)
+    if len(levels) <= len(x) / 10:
+        pairs, counts = np.unique(x * len(classes) + y, return_counts=True)
+        commonest = np.zeros(len(levels))
+        np.maximum.at(commonest, pairs // len(classes), counts)
+        return bool(len(x) - commonest.sum() <= 0.01 * (len(y) - np.bincount(y).max()))
+    # Sorted by the column, each class comes in one run.
+    return column.kind == "number" and int(np.count_nonzero(np.diff(y[np.argsort(x, kind="stable")]))) < len(classes)

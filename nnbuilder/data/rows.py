@@ -1,0 +1,154 @@
+"""Rows to predict from, in whatever form they come, as a table with the columns that a model needs."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from nnbuilder.data import cells
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.oddities import describe_stray
+from nnbuilder.data.options import AUTOMATIC, ReadOptions
+from nnbuilder.data.reading import Purpose, opened, read_table
+from nnbuilder.data.spelled import Spelled, spelled
+from nnbuilder.data.table import Column, Kind, Table, find_names, number_text, unique_names
+from nnbuilder.data.writing import Echo
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.files import PathLike
+
+
+def read_for_prediction(
+    path: PathLike,
+    kinds: Mapping[str, Kind],
+    missing: Sequence[str],
+    options: ReadOptions = AUTOMATIC,
+    progress: Progress = no_progress,
+) -> tuple[Table, Echo]:
+    """A file's columns named in `kinds`, and all of its cells as written, for `write_csv`."""
+    with opened(path) as file:
+        reading = read_table(file, options, Purpose(inputs=kinds, missing=missing), progress)
+    return reading.table, reading.echo
+
+
+def as_table(rows: Any, kinds: Mapping[str, Kind], missing: Sequence[str]) -> Table:
+    """Exactly the columns in `kinds`: by name if `rows` has names, and otherwise in order."""
+    if isinstance(rows, Dataset):
+        rows = rows.table
+    named = named_columns(rows)
+    if named is None:
+        array = as_array(rows)
+        if array.ndim == 1:
+            array = array[:, None] if len(kinds) == 1 else array.reshape(-1, len(array) or len(kinds))
+        if array.ndim != 2 or array.shape[1] != len(kinds):
+            raise Refusal(
+                f"Each row needs {len(kinds)} cells ({', '.join(list(kinds)[:30])}), "
+                f"but these rows have the shape {array.shape}."
+            )
+        if array.dtype.kind == "f" and set(kinds.values()) == {"number"} and not cells.numeric_codes(missing):
+            return Table(number_columns(list(kinds), array), tuple(missing))
+        sources = list(array.T)
+    else:
+        found = find_names(kinds, named)
+        sources = [named[found[name]] for name in kinds]
+    absent = {"", *missing}
+    columns = [typed_column(name, source, kinds[name], absent) for name, source in zip(kinds, sources, strict=True)]
+    if len({len(column.values) for column in columns}) > 1:
+        raise Refusal("The columns differ in length. Give each column one cell for every row.")
+    return Table(tuple(columns), tuple(missing))
+
+
+def named_columns(rows: Any) -> dict[str, Any] | None:
+    """The columns of a Table, a DataFrame, a mapping or a list of mappings; None for rows without names."""
+    if isinstance(rows, Table):
+        return dict(zip(rows.names, rows.columns, strict=True))
+    if isinstance(rows, list | tuple) and rows and all(isinstance(row, Mapping) for row in rows):
+        rows = {name: [row.get(name) for row in rows] for name in {name: 0 for row in rows for name in row}}
+    if isinstance(rows, Mapping) or (hasattr(rows, "columns") and hasattr(rows, "items")):
+        pairs = list(rows.items())
+        names = unique_names([cells.trim(str(name)) for name, _ in pairs])
+        return dict(zip(names, (column for _, column in pairs), strict=True))
+    return None
+
+
+def as_array(values: Any) -> NDArray[Any]:
+    """An array of numbers if that is all there is, and otherwise of the cells as they are."""
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise Refusal("The rows differ in length. Give every row one cell for each column.") from error
+    if array.dtype.kind == "c":
+        raise Refusal("Complex numbers cannot be used. Give the real and imaginary parts a column each.")
+    return np.asarray(values, object) if array.dtype.kind == "U" else array
+
+
+def number_columns(names: Sequence[str], array: NDArray[Any]) -> tuple[Column, ...]:
+    """A matrix's columns, as views of it if it is float64."""
+    array = array.astype(np.float64, copy=False)
+    if (infinite := np.isinf(array)).any():
+        row, column = np.argwhere(infinite)[0]
+        raise _stray(names[column], row, str(array[row, column]))
+    return tuple(Column(name, "number", values) for name, values in zip(names, array.T, strict=True))
+
+
+def typed_column(name: str, source: Any, kind: Kind | None, missing: Collection[str]) -> Column:
+    """A Column or a sequence of cells as a column of this kind, or of the kind that its cells suggest."""
+    if not isinstance(source, Column):
+        array = np.atleast_1d(as_array(source))
+        if array.ndim != 1:
+            raise Refusal(f'The column "{name}" must be one cell for each row, not of the shape {array.shape}.')
+        if array.dtype.kind not in ("iufb" if kind == "number" else "iuf"):
+            texts = (_cell_text(cell, kind) for cell in (array.astype(str) if array.dtype.kind in "Mm" else array))
+            return _from_text(Spelled.of(name, texts), kind, missing)
+        source = Column(name, "number", array)
+    column = replace(source, name=name)
+    if column.kind != "number":
+        settled = kind == column.kind and not any(label in missing for label in column.labels)
+        return column if settled else _from_text(spelled(column), kind, missing)
+    (column,) = number_columns([name], column.values[:, None])
+    if codes := cells.numeric_codes(missing):
+        column = replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
+    return column if kind in ("number", None) else replace(column.as_category, kind=kind or "category")
+
+
+def _cell_text(cell: object, kind: Kind | None) -> str:
+    if isinstance(cell, str):
+        return cell
+    if isinstance(cell, bool | np.bool_):
+        return str(int(cell) if kind == "number" else cell)
+    if isinstance(cell, float | np.floating):
+        return "" if np.isnan(cell) else number_text(float(cell))
+    if isinstance(cell, bytes):
+        return cell.decode(errors="replace")
+    return "" if cell is None or str(cell) in ("<NA>", "NaT") else str(cell)
+
+
+def _from_text(column: Spelled, kind: Kind | None, missing: Collection[str]) -> Column:
+    kind = kind or column.kind(missing)
+    if kind != "number":
+        return column.labels(kind, missing)
+    two_way = column.rows(column.two_way & column.where(lambda text: "," in text))
+    if len(two_way) and not column.proven_mark:
+        point, comma = cells.read_both_ways(cell := column.cell(two_way[0]))
+        raise Refusal(
+            f'Row {two_way[0] + 1} has "{cell}" in the column "{column.name}", which could be {point:g} or {comma:g}. '
+            "Write it in one of those ways."
+        )
+    # Numbers that were never text have a point, whatever the text among them has.
+    mark = "," if column.proven_mark == "," and not column.where(_has_plain_point).any() else "."
+    numbers, strays = column.numbers(mark, missing)
+    if len(strays):
+        raise _stray(column.name, strays[0], column.cell(strays[0]))
+    return numbers
+
+
+def _has_plain_point(text: str) -> bool:
+    return "." in text and cells.is_plain_number(text)
+
+
+def _stray(name: str, row: int, word: str) -> Refusal:
+    return Refusal(
+        f"Row {row + 1} has {describe_stray(word)} in the number column {cells.quoted(name)}. "
+        "Put a number there, or mark it as missing."
+    )

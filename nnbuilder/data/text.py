@@ -1,0 +1,154 @@
+"""A table's bytes as lines of text, and those lines as records of cells."""
+
+import csv
+import io
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import BinaryIO, TextIO
+
+import numpy as np
+
+from nnbuilder.data import cells
+from nnbuilder.data.options import ENCODINGS, Ambiguity, ReadOptions, Remedy
+from nnbuilder.errors import Progress, Refusal
+from nnbuilder.limits import FILE_BYTES, Limit
+
+BLOCK = 1 << 20
+LINE_LENGTH = Limit(4_000_000, "characters in a line")
+
+
+@dataclass(frozen=True)
+class Text:
+    file: BinaryIO
+    encoding: str
+    size: int
+    most_lines: int
+    options: ReadOptions
+
+    @contextmanager
+    def open(self, errors: str = "strict") -> Iterator[TextIO]:
+        """Read from the start, with every kind of line ending turned into a newline."""
+        self.file.seek(0)
+        try:
+            stream = io.TextIOWrapper(self.file, self.encoding, errors)
+        except (LookupError, ValueError) as error:
+            raise Refusal(f'There is no encoding "{self.encoding}". Try one of: {", ".join(ENCODINGS)}.') from error
+        try:
+            yield stream
+        except UnicodeError as error:
+            raise self._undecodable(find_line=errors == "strict") from error
+        finally:
+            stream.detach()
+
+    def _undecodable(self, find_line: bool) -> Ambiguity:
+        line = 1
+        if find_line:
+            with self.open("replace") as stream:
+                line = next((number for number, text in enumerate(lines_of(stream), 1) if "\ufffd" in text), 1)
+        other = "cp1252" if self.encoding.lower().startswith("utf-8") else "utf-8"
+        return Ambiguity(
+            f"Line {line} is not {self.encoding} text. Name the file's encoding, as in --encoding {other}.",
+            [line],
+            [Remedy(f"Read as {other}", replace(self.options, encoding=other))],
+        )
+
+
+def survey(file: BinaryIO, options: ReadOptions, progress: Progress) -> Text:
+    """Count a file's lines and find its encoding, without holding it in memory."""
+    import chardet
+
+    file.seek(0)
+    size, lines, telling = 0, 1, b""
+    while block := file.read(BLOCK) + file.readline(BLOCK):
+        progress(0)
+        FILE_BYTES.check(size + len(block))
+        signs = np.frombuffer(block, np.uint8)
+        lines += int(np.count_nonzero(signs == 10))
+        if b"\r" in block:
+            returns = np.flatnonzero(signs[:-2] == 13)
+            lines += int(np.count_nonzero((signs[returns + 1] != 10) & (signs[returns + 2] != 10))) + 2
+        # Plain ASCII reads alike in UTF-8 and cp1252, so only other bytes tell them apart.
+        if not block.isascii() and telling.isascii():
+            telling += block
+        elif not size:
+            telling = block[:4096]
+        size += len(block)
+    telling += b"" if b"\0" in telling else b"\n\n\n"
+    encoding = (
+        options.encoding
+        or (
+            chardet.detect(
+                telling, max_bytes=len(telling), include_encodings=("ascii", *ENCODINGS), compat_names=False
+            )["encoding"]
+        )
+    )
+    if encoding is None:
+        raise not_a_table()
+    return Text(file, "utf-8" if encoding == "ascii" else encoding, size, lines, options)
+
+
+def not_a_table() -> Refusal:
+    return Refusal(
+        "This is neither text nor an .xlsx or .xls workbook. Save the table as CSV; "
+        "if it is text, name its encoding with --encoding."
+    )
+
+
+def lines_of(stream: TextIO) -> Iterator[str]:
+    while line := stream.readline(LINE_LENGTH.most + 1):
+        LINE_LENGTH.check(len(line))
+        if "\0" in line:
+            raise not_a_table()
+        yield line
+
+
+@dataclass(frozen=True)
+class Record:
+    """One row of the file, which takes several lines if a quoted cell has line breaks."""
+
+    line: int
+    last_line: int
+    cells: list[str]
+
+    @property
+    def is_blank(self) -> bool:
+        return not any(map(cells.trim, self.cells))
+
+    @property
+    def is_comment(self) -> bool:
+        """Starts with #, and is not a row whose first cell happens to."""
+        first = self.cells[0] if self.cells else ""
+        if not first.startswith("#") or first.strip() in cells.MISSING:
+            return False
+        worded = first.startswith(("# ", "##")) and not any(cells.is_number(cell.strip()) for cell in self.cells[1:])
+        return worded or first == "#" or not any(self.cells[1:])
+
+
+def records(lines: Iterable[str], separator: str, first_line: int, options: ReadOptions) -> Iterator[Record]:
+    """Split lines into records. A line that is to be skipped gives a blank record."""
+    taken: list[str] = []
+
+    def feed() -> Iterator[str]:
+        for number, line in enumerate(lines, first_line):
+            if options.skip_lines and options.skips(number, number):
+                line = "\n"
+            taken.append(line.replace("\t", " ").strip(" \n") + "\n" if separator == " " else line)
+            yield taken[-1]
+
+    line = first_line
+    try:
+        for row in csv.reader(feed(), delimiter=separator, skipinitialspace=True):
+            if len(taken) > 1 or (row and row[-1].endswith("\n")):
+                # A quote that is never closed would swallow the rows after it.
+                list(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+            yield Record(line, line + len(taken) - 1, row)
+            line += len(taken)
+            taken.clear()
+    except csv.Error as error:
+        raise Ambiguity(
+            f"Line {line} has a quote that is not closed, or a cell of over {csv.field_size_limit():,} characters. "
+            f"Correct it, or leave it out with --skip-lines {line}.",
+            [line],
+            [Remedy(f"Skip line {line}", options.skipping([(line, line)]))],
+        ) from error
