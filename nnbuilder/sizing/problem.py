@@ -1,0 +1,174 @@
+"""What every way of finding a size works on, and how its rows are cut into folds."""
+
+from collections.abc import Generator, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import TypeVar
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows, Split, fold_rows
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.evaluation import Evaluator, Examples
+from nnbuilder.engine.network import Network
+from nnbuilder.engine.settings import Settings, check_count
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.model.examples import LEAST_VALIDATION_ROWS, SplitExamples, examples_of
+from nnbuilder.model.inputs import refitted
+from nnbuilder.model.model import Model
+from nnbuilder.model.outputs import Output, Values, fitted_target
+from nnbuilder.model.scores import Report, accuracy, score
+
+T = TypeVar("T")
+Work = Generator[float, None, T]
+"""Yields the fraction done every few milliseconds, and returns its result. To cancel it, stop iterating."""
+
+MOST_FOLD_ROWS = 50_000
+MOST_FOLD_VALUES = 40_000_000
+"""Each fold has its own scaled copy of the rows. Past these, the folds are cut from a random sample."""
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """`model` gives the inputs and outputs. Only the held-out score ever reads the split's held-out rows."""
+
+    model: Model
+    data: Dataset
+    split: Split
+    settings: Settings
+
+    def __post_init__(self) -> None:
+        if not self.model.inputs:
+            raise Refusal("No column is left to use as an input.")
+
+    @property
+    def output(self) -> Output:
+        if self.model.output is None:
+            raise Refusal("The network has no output. Fit it to the data first.")
+        return self.model.output
+
+    @property
+    def is_regression(self) -> bool:
+        return isinstance(self.output, Values)
+
+    @cached_property
+    def examples(self) -> SplitExamples:
+        return SplitExamples.of(self.model.inputs, self.output, self.model.layers[-1], self.data, self.split)
+
+    @property
+    def fit_and_validation(self) -> tuple[Examples, Examples]:
+        """The training rows, parted as a self-stopping run parts them."""
+        training, count = self.examples.training, self.examples.fit_rows
+        if len(training) - count < LEAST_VALIDATION_ROWS:
+            return training, training
+        return training[:count], training[count:]
+
+    def sizes(self, hidden: Sequence[int]) -> tuple[int, ...]:
+        return (self.model.layers[0], *hidden, self.model.layers[-1])
+
+    def reported(self, network: Network, epochs: int) -> Model:
+        """The model with these weights, and its scores."""
+        scores = (score(network, self.output, part) for part in (self.examples.training, self.examples.held_out))
+        return replace(self.model, network=network, report=Report(epochs, *scores))
+
+    def settle(self, network: Network) -> Work[Model]:
+        """Train one network until it stops improving."""
+        training = self.examples.start(network, replace(self.settings, self_stop=True))
+        yield from (training.epochs / (training.epochs + 100) for _ in training)
+        if training.outcome == "diverged":
+            raise self.diverged("Training")
+        return self.reported(training.network(), training.epochs)
+
+    def diverged(self, subject: str) -> Refusal:
+        return Refusal(
+            f"{subject} diverged: the weights grew without bound. "
+            f"Try a lower learning rate, such as {self.settings.learning_rate / 10:g}."
+        )
+
+    def rescaled(self, rows: Rows) -> Model:
+        """The model with its filling and scaling taken from these rows."""
+        output = self.output
+        if isinstance(output, Values):
+            output = Values(tuple(fitted_target(self.data, name, rows) for name in output.names))
+        return replace(self.model, inputs=refitted(self.model.inputs, self.data, rows), output=output)
+
+    def errors(self, matrices: Sequence[Array], activations: Sequence[str], examples: Examples) -> Array:
+        """The share of rows that are wrong, or the squared error as a share of the variance. Stack axes are kept."""
+        evaluator = Evaluator(matrices, activations)
+        with np.errstate(all="ignore"):
+            if self.is_regression:
+                return evaluator.loss(examples)
+            return 1 - accuracy(evaluator.outputs(examples.x), examples.y)
+
+
+@dataclass(frozen=True, eq=False)
+class Folds:
+    """Rows and examples with a leading axis of folds. Each fold is filled and scaled by its own training rows."""
+
+    training_rows: Rows
+    validation_rows: Rows
+    models: list[Model]
+    """For each fold, the problem's model with that fold's scaling."""
+    training: Examples
+    validation: Examples
+
+    @classmethod
+    def cut(cls, problem: Problem, count: int) -> "Folds":
+        """The folds, which are yet to be filled. A stack needs equal ones, so the few rows left over always train."""
+        data, rows, seed = problem.data, problem.split.training, problem.settings.seed
+        check_folds(problem, count)
+        inputs, *_, neurons = problem.model.layers
+        most = max(count, min(MOST_FOLD_ROWS, MOST_FOLD_VALUES // (count * (inputs + 1 + neurons))))
+        if len(rows) > most:
+            rows = np.sort(np.random.default_rng(seed).choice(rows, most, replace=False))
+        validation = np.array([fold[: len(rows) // count] for fold in fold_rows(data, rows, count, seed)])
+        training = np.array([np.setdiff1d(rows, fold, assume_unique=True) for fold in validation])
+        blank = (
+            Examples(*(np.empty((*part.shape, width), np.float32) for width in (inputs + 1, neurons)))
+            for part in (training, validation)
+        )
+        return cls(training, validation, [], *blank)
+
+    def fill(self, problem: Problem) -> Iterator[None]:
+        """Encode one fold after another."""
+        for fold, rows in enumerate(self.training_rows):
+            self.models.append(model := problem.rescaled(rows))
+            output = model.output or problem.output
+            for examples, part in (self.training, rows), (self.validation, self.validation_rows[fold]):
+                encoded = examples_of(model.inputs, output, model.layers[-1], problem.data, part)
+                examples.x[fold], examples.y[fold] = encoded.x, encoded.y
+                yield
+
+    def part(self, folds: slice) -> tuple[Examples, Examples]:
+        """The training and validation examples of some folds."""
+        training, validation = (Examples(each.x[folds], each.y[folds]) for each in (self.training, self.validation))
+        return training, validation
+
+
+def check_folds(problem: Problem, count: int) -> None:
+    check_count("number of folds", count, least=2)
+    if count > (rows := len(problem.split.training)):
+        raise Refusal(
+            f"{count:,} folds need at least {count:,} training rows, and there are {rows:,}. Use fewer folds."
+        )
+
+
+def as_part(work: Work[T], start: float, end: float) -> Work[T]:
+    """The same work, as the stretch from `start` to `end` of some larger work."""
+    while True:
+        try:
+            yield start + next(work) * (end - start)
+        except StopIteration as stop:
+            result: T = stop.value
+            return result
+
+
+def finish(work: Work[T], progress: Progress = no_progress) -> T:
+    """Do all of the work, and return its result."""
+    while True:
+        try:
+            progress(next(work))
+        except StopIteration as stop:
+            result: T = stop.value
+            return result

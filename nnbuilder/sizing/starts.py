@@ -1,0 +1,106 @@
+"""One network from many starts: what it can represent is not always what training finds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from nnbuilder.engine.network import Network
+from nnbuilder.engine.settings import check_count
+from nnbuilder.engine.stack import Race, Runner, State, room_for
+from nnbuilder.model.model import Model
+from nnbuilder.model.scores import Score, score
+from nnbuilder.sizing.problem import Problem, Work
+
+STARTS = 20
+GOAL = 0.95
+NEAR_THE_BEST = 0.02
+MOST_KEPT_PARAMETERS = 20_000_000
+"""Of starts that together have more, only the best keeps its weights."""
+
+
+@dataclass(frozen=True, eq=False)
+class Start:
+    seed: int
+    state: State = "waiting"
+    epochs: int = 0
+    score: Score | None = None
+    """On the training rows, so that choosing a start leaves the held-out score honest."""
+    model: Model | None = None
+
+    def reaches(self, goal: float) -> bool:
+        return self.state == "finished" and self.score is not None and self.score.value >= goal
+
+
+class Starts:
+    """Iterate over `run`, and call `snapshot` between its items. The first start is the one that Reset gives."""
+
+    def __init__(self, problem: Problem, count: int = STARTS) -> None:
+        check_count("number of starts", count, least=1)
+        self.problem = problem
+        self._starts = [Start(problem.settings.seed + number) for number in range(count)]
+        self._live: dict[int, Runner] = {}
+
+    def run(self) -> Work[tuple[Start, ...]]:
+        problem, count = self.problem, len(self._starts)
+        fit, validation = problem.fit_and_validation
+        at_a_time = room_for(problem.model.layers)
+        try:
+            for first in range(0, count, at_a_time):
+                places = range(first, min(first + at_a_time, count))
+                race = Race([self._network(place) for place in places], fit, problem.settings, validation)
+                self._live = dict(zip(places, race.runners, strict=True))
+                for _ in race:
+                    self._record()
+                    yield (first + race.fraction * len(places)) / count
+        finally:
+            self._live = {}
+        return self.snapshot()
+
+    def snapshot(self) -> tuple[Start, ...]:
+        return tuple(self._scored(place) if place in self._live else start for place, start in enumerate(self._starts))
+
+    def _network(self, place: int) -> Network:
+        return self.problem.model.network.restarted(self._starts[place].seed, self.problem.settings.initializer)
+
+    def _record(self) -> None:
+        for place in [place for place, runner in self._live.items() if runner.state != "training"]:
+            self._starts[place] = self._scored(place)
+            del self._live[place]
+            if self.problem.model.parameters * len(self._starts) > MOST_KEPT_PARAMETERS:
+                best = best_start(self._starts)
+                self._starts = [
+                    start if start is best else Start(start.seed, start.state, start.epochs, start.score)
+                    for start in self._starts
+                ]
+
+    def _scored(self, place: int) -> Start:
+        problem, runner, seed = self.problem, self._live[place], self._starts[place].seed
+        if runner.state == "diverged":
+            return Start(seed, "diverged")
+        network = runner.network()
+        result = score(network, problem.output, problem.examples.training)
+        return Start(seed, runner.state, runner.best_epoch, result, problem.model.with_network(network))
+
+
+def best_start(starts: Sequence[Start]) -> Start | None:
+    scores = {start: start.score for start in starts if start.state == "finished" and start.score}
+    return max(scores, key=lambda start: (scores[start].value, -scores[start].loss), default=None)
+
+
+def verdict(starts: Sequence[Start], goal: float = GOAL) -> str:
+    """What the finished starts say about the network, in a sentence or two."""
+    done = [start for start in starts if start.state in ("finished", "diverged")]
+    best = best_start(done)
+    if best is None or best.score is None:
+        return "Every start diverged. Try a lower learning rate." if done else ""
+    wanted = f"{goal:.0%} accuracy" if best.score.metric == "accuracy" else f"an R² of {goal:.2f}"
+    successes = sum(start.reaches(goal) for start in done)
+    tally = f"{successes} of {len(done)} starts {'reaches' if successes == 1 else 'reach'} {wanted}."
+    if successes == len(done):
+        return f"{tally} Training finds the answer wherever it begins."
+    if successes:
+        return f"{tally} The network can represent the answer, but training does not always find it. Width helps."
+    near = sum(start.reaches(best.score.value - NEAR_THE_BEST) for start in done)
+    return (
+        f"{tally} The best has {best.score}, and {near} of {len(done)} end close to that. "
+        "The network may be too small, or the data too noisy for that goal."
+    )
