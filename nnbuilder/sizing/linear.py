@@ -33,16 +33,17 @@ class Separation:
     weights: Array | None = None
 
 
-def separate(blocks: Blocks, guess: Array, progress: Progress = no_progress) -> Separation:
+def separate(blocks: Blocks, guess: Array, progress: Progress = no_progress, smallest: bool = False) -> Separation:
     """Settle it with a linear program that holds only the rows which the last answer got most wrong.
 
     If those few cannot be separated, neither can all. If their answer fits every row, it is the proof.
+    With `smallest`, even a guess that fits gives way to the program's answer, whose weights are plainer.
     """
     width, classes = guess.shape
     deadline, weights = monotonic() + MOST_SECONDS, guess
     kept: list[tuple[Array, Array, Array]] = []
     held = 0
-    while hardest := _hardest(blocks, weights, max(held // 2, 3 * width * (classes - 1), 60)):
+    while hardest := _hardest(blocks, weights, max(held // 2, 3 * width * (classes - 1), 60), smallest and not kept):
         progress(1 - max(deadline - monotonic(), 0) / MOST_SECONDS)
         kept.append(hardest)
         held += len(hardest[0])
@@ -81,8 +82,8 @@ def good_boundary(x: Array, codes: Array, classes: int, progress: Progress = no_
     return max(tries, key=right)
 
 
-def _hardest(blocks: Blocks, weights: Array, count: int) -> tuple[Array, Array, Array] | None:
-    """Rows that are wrong or nearly so, with their classes and rivals. None if no row is wrong."""
+def _hardest(blocks: Blocks, weights: Array, count: int, always: bool) -> tuple[Array, Array, Array] | None:
+    """Rows that are wrong or nearly so, with their classes and rivals. None if no row is wrong, unless `always`."""
     worst: list[Array] = []
     for x, codes in blocks():
         lead, rivals = leads(x, codes, weights)
@@ -93,7 +94,7 @@ def _hardest(blocks: Blocks, weights: Array, count: int) -> tuple[Array, Array, 
         worst = [part[order] for part in parts]
         if np.count_nonzero(worst[0] <= 0) == count:
             break
-    return (worst[1], worst[2], worst[3]) if (worst[0] <= 0).any() else None
+    return (worst[1], worst[2], worst[3]) if always or (worst[0] <= 0).any() else None
 
 
 def _solve(x: Array, codes: Array, rivals: Array, classes: int, seconds: float) -> Separation:

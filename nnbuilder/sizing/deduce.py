@@ -1,0 +1,172 @@
+"""From a drawn boundary to a network that classifies exactly as drawn, with no training."""
+
+import warnings
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import split_rows
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.settings import Settings
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.model.examples import examples_of
+from nnbuilder.model.inputs import encode
+from nnbuilder.model.model import Model
+from nnbuilder.model.outputs import output_for
+from nnbuilder.model.scores import Report, score
+from nnbuilder.sizing import geometry, wiring
+from nnbuilder.sizing.cover import fewest_terms
+from nnbuilder.sizing.drawing import Drawing, Stroke
+from nnbuilder.sizing.regions import Regions
+from nnbuilder.sizing.sheet import Sheet
+from nnbuilder.sizing.softening import PROBES, softened
+from nnbuilder.sizing.wiring import Join
+
+MOST_GUESSED = 12
+"""With more open boundaries than this, none is tried as a closed one."""
+
+
+@dataclass(frozen=True, eq=False)
+class Deduction:
+    """A drawing, worked out. Its geometry is in the unit square of `regions.frame`."""
+
+    regions: Regions
+    idle: tuple[int, ...]
+    """The strokes that separate nothing."""
+    lines: Array
+    """For each first-layer neuron (a, b, c): it fires where a·x + b·y + c > 0."""
+    pieces: tuple[Array, ...] = ()
+    """For each line, the segments of it that part two classes."""
+    joins: tuple[Join, ...] = ()
+    rest: int = 0
+    """The class of whatever no join holds."""
+    by_rule: Model | None = None
+    """None if nothing is separated."""
+    smallest: Model | None = None
+    """The form without a layer of joins, if `by_rule` has one and the output can do without."""
+
+    def model(self, smallest: bool = False) -> Model:
+        if self.by_rule is None:
+            raise Refusal(self.note or "There is no boundary. Give at least one, as a list of (x, y) corners.")
+        return self.smallest if smallest and self.smallest else self.by_rule
+
+    def softened(self, smallest: bool = False, progress: Progress = no_progress) -> Model:
+        """A trainable model that starts at the drawn boundary."""
+        sheet, model = self.regions.sheet, self.model(smallest)
+        x = encode(model.inputs, sheet.data.table, sheet.rows[:: -(-len(sheet.rows) // PROBES)])[:, :-1]
+        return model.with_network(softened(model.network, x, progress))
+
+    @cached_property
+    def note(self) -> str:
+        """What is wrong with the drawing, if anything."""
+        if not self.idle:
+            return ""
+        *others, last = (str(stroke + 1) for stroke in self.idle)
+        subject = f"Strokes {', '.join(others)} and {last} separate" if others else f"Stroke {last} separates"
+        if len(self.regions.paths) == 1:
+            subject = "The stroke separates"
+        codes = set(self.regions.codes.tolist())
+        same = f'"{self.regions.sheet.data.classes[codes.pop()]}"' if len(codes) == 1 else "the same class"
+        return f"{subject} nothing: both sides are {same}. Move {'them' if others else 'it'} to where two classes meet."
+
+
+def work_out(sheet: Sheet, drawing: Drawing, progress: Progress = no_progress) -> Deduction:
+    """The lines cut the plot into cells, and few ANDs of their sides cover each class's cells."""
+    regions = Regions.of(sheet, drawing)
+    progress(0)
+    borders = regions.borders
+    idle = tuple(index for index, parts in enumerate(geometry.touches(regions.paths, borders)) if not parts)
+    pieces = [borders[geometry.lie_on(borders, line, 2 * geometry.SAME_PLACE)] for line in regions.lines]
+    lines = regions.lines[[len(piece) > 0 for piece in pieces]]
+    centres = geometry.cell_centres(lines)
+    homes = regions.at(centres)
+    patterns, first = np.unique(centres[homes >= 0] @ lines[:, :2].T + lines[:, 2] > 0, axis=0, return_index=True)
+    codes = regions.codes[homes[homes >= 0][first]]
+    if len(np.unique(codes)) < 2:
+        return Deduction(regions, tuple(range(len(regions.paths))), lines[:0])
+
+    covers, rest = fewest_terms(patterns, codes, progress)
+    # Each neuron fires on the side that the joins ask for most, so that they read "N1 and N2", not "neither".
+    sides = [side for terms in covers.values() for term in terms for side in term]
+    asked = np.bincount(sides, minlength=2 * len(lines))
+    flipped = asked[1::2] > asked[::2]
+    lines, patterns = np.where(flipped[:, None], -lines, lines), patterns ^ flipped
+    joins = tuple(
+        Join(code, *(tuple(side // 2 for side in term if side % 2 ^ flipped[side // 2] == off) for off in (0, 1)))
+        for code, terms in covers.items()
+        for term in terms
+    )
+
+    data, layer = sheet.data, wiring.line_layer(sheet, regions.frame, lines)
+    network = wiring.by_rule(layer, joins, rest, len(data.classes))
+    model = Model(network, sheet.inputs, output_for(data, sheet.rows), data.table.missing)
+    has_joins = len(network.sizes) == 4
+    direct = wiring.without_joins(layer, patterns, codes, len(data.classes), progress) if has_joins else None
+    used = tuple(piece for piece in pieces if len(piece))
+    return Deduction(regions, idle, lines, used, joins, rest, model, model.with_network(direct) if direct else None)
+
+
+def deduce(
+    data: Dataset,
+    boundaries: Iterable[Any],
+    smallest: bool = False,
+    *,
+    columns: Sequence[str] | None = None,
+    soften: bool = False,
+    held_out: float = 0.2,
+    seed: int = 0,
+) -> Model:
+    """The network that classifies as `boundaries` do. Each is a list of (x, y) corners, in the data's own units.
+
+    A boundary whose last corner repeats its first is closed. Any other runs on to the edge of the plot, unless the
+    training rows plainly follow the closed shape. `columns` names x and y; by default the first two number columns.
+    With `soften`, the hidden neurons are tanh and not step, so the model can be trained further.
+    """
+    settings = Settings(held_out=held_out, seed=seed)
+    split = split_rows(data, settings.held_out, settings.seed)
+    sheet = Sheet.of(data, columns, split.training)
+    strokes = [_stroke(boundary, number) for number, boundary in enumerate(boundaries, 1)]
+    deduction = work_out(sheet, _as_meant(sheet, strokes))
+    model = deduction.softened(smallest) if soften else deduction.model(smallest)
+    if deduction.note:
+        warnings.warn(deduction.note, stacklevel=2)
+    output = output_for(data, split.training)
+    parts = (examples_of(model.inputs, output, model.layers[-1], data, rows) for rows in (sheet.rows, split.held_out))
+    return replace(model, report=Report(0, *(score(model.network, output, part) for part in parts)))
+
+
+def _stroke(boundary: Any, number: int) -> Stroke:
+    try:
+        corners = tuple((float(x), float(y)) for x, y in boundary)
+    except (TypeError, ValueError) as error:
+        raise Refusal(
+            f"Boundary {number} is not a list of (x, y) corners. One line is written [[(0, -1), (0, 1)]]."
+        ) from error
+    return Stroke(corners[:-1], closed=True) if len(corners) > 2 and corners[0] == corners[-1] else Stroke(corners)
+
+
+def _as_meant(sheet: Sheet, strokes: list[Stroke]) -> Drawing:
+    """Three corners may be a wedge or a triangle. Close them only where that at least halves the rows gone wrong."""
+
+    def closing(which: set[int]) -> Drawing:
+        closed = (Stroke(stroke.corners, True) if index in which else stroke for index, stroke in enumerate(strokes))
+        return Drawing(sheet.columns, tuple(closed))
+
+    def mistakes(which: set[int]) -> float:
+        try:
+            return Regions.of(sheet, closing(which)).mistakes
+        except Refusal:
+            return np.inf
+
+    closed = {index for index, stroke in enumerate(strokes) if len(stroke.corners) > 2 and not stroke.closed}
+    if not 0 < len(closed) <= MOST_GUESSED or not 0 < (as_given := mistakes(set())) < np.inf:
+        return closing(set())
+    fewest = mistakes(closed)
+    for index in sorted(closed):
+        if (reopened := mistakes(closed - {index})) <= fewest:
+            closed, fewest = closed - {index}, reopened
+    return closing(closed if fewest <= as_given / 2 else set())

@@ -1,0 +1,137 @@
+"""Cutting the unit square with strokes and with lines. A line is (a, b, c), for a·x + b·y + c = 0 with a² + b² = 1."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import shapely
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.errors import Refusal
+
+MOST_LINES = 200
+SAME_PLACE = 1e-8
+THINNEST = 1e-7
+"""A face thinner than this is left over from rounding, where three lines meet or two overlap."""
+
+SQUARE = shapely.box(0, 0, 1, 1)
+
+
+def path_of(corners: Array, closed: bool) -> Array:
+    """A stroke's corners without repeats. A closed one returns to its start; an open one runs on out of the square."""
+    corners = np.compress(np.append(True, np.hypot(*np.diff(corners, axis=0).T) > SAME_PLACE), corners, axis=0)
+    if len(corners) < 2:
+        return corners
+    if np.hypot(*(corners[0] - corners[-1])) <= SAME_PLACE:
+        return np.vstack([corners[:-1], corners[:1]])
+    if closed:
+        return np.vstack([corners, corners[:1]])
+    return np.vstack([_beyond(corners[1], corners[0]), corners[1:-1], _beyond(corners[-2], corners[-1])])
+
+
+def _beyond(before: Array, end: Array) -> Array:
+    far: Array = end + (end - before) / np.hypot(*(end - before)) * (np.hypot(*(end - 0.5)) + 1)
+    return far
+
+
+def segments_of(paths: Sequence[Array]) -> Array:
+    """As segments × 2 ends × 2 coordinates."""
+    return np.concatenate([np.empty((0, 2, 2)), *(np.stack([path[:-1], path[1:]], axis=1) for path in paths)])
+
+
+def distinct_lines(segments: Array) -> Array:
+    """The lines that the segments lie on, in the order of drawing. Collinear segments share one."""
+    lengths = np.hypot(*(segments[:, 1] - segments[:, 0]).T)
+    left = np.argsort(-lengths, kind="stable")
+    found: dict[int, Array] = {}
+    while len(left):
+        if len(found) == MOST_LINES:
+            raise Refusal(f"The limit is {MOST_LINES} lines, and this boundary has more. Draw it with fewer corners.")
+        # The longest segment gives the most exact line.
+        start, end = segments[left[0]]
+        normal = np.array([start[1] - end[1], end[0] - start[0]]) / lengths[left[0]]
+        line = np.append(normal, -normal @ start)
+        shares = lie_on(segments[left], line)
+        shares[0] = True
+        found[left[shares].min()] = line
+        left = left[~shares]
+    return np.reshape([found[first] for first in sorted(found)], (-1, 3))
+
+
+def lie_on(segments: Array, line: Array, within: float = SAME_PLACE) -> Array:
+    close: Array = (np.abs(segments @ line[:2] + line[2]) <= within).all(1)
+    return close
+
+
+def cut(paths: Sequence[Array]) -> tuple[Array, Array]:
+    """The polygons into which the paths cut the square, and the segments that run from crossing to crossing."""
+    strings = [SQUARE.exterior, *map(shapely.LineString, paths)]
+    pieces = shapely.get_parts(shapely.union_all(strings, grid_size=SAME_PLACE / 100))
+    points, piece = shapely.get_coordinates(pieces, return_index=True)
+    return _faces(pieces), np.stack([points[:-1], points[1:]], axis=1)[piece[:-1] == piece[1:]]
+
+
+def cell_centres(lines: Array) -> Array:
+    """A point inside each of the cells into which whole lines cut the square."""
+    middles = 0.5 - lines[:, :2] * (lines @ [0.5, 0.5, 1])[:, None]
+    along = lines[:, [1, 0]] * [1, -1]
+    strings: Any = shapely.linestrings(np.stack([middles - along, middles + along], axis=1))
+    cells = _faces(shapely.get_parts(shapely.union_all([SQUARE.exterior, *strings])))
+    return shapely.get_coordinates(shapely.centroid(cells))
+
+
+def _faces(pieces: Array) -> Array:
+    faces: Array = shapely.get_parts(shapely.polygonize(pieces))
+    faces = faces[2 * shapely.area(faces) > THINNEST * shapely.length(faces)]
+    inside: Array = faces[(np.abs(shapely.bounds(faces) - 0.5) <= 0.5 + SAME_PLACE).all(1)]
+    return inside
+
+
+def locate(faces: Array, points: Array, left_to_right: Array | None = None) -> Array:
+    """The index of the face that each point lies in, or −1."""
+    order = np.argsort(points[:, 0]) if left_to_right is None else left_to_right
+    x, y = points[order, 0], points[order, 1]
+    found = np.full(len(points), -1)
+    shapely.prepare(faces)
+    for index, (left, bottom, right, top) in enumerate(shapely.bounds(faces)):
+        strip = slice(x.searchsorted(left), x.searchsorted(right, "right"))
+        near = strip.start + np.flatnonzero((y[strip] >= bottom) & (y[strip] <= top))
+        found[order[near[shapely.intersects_xy(faces[index], x[near], y[near])]]] = index
+    return found
+
+
+def sides_of(faces: Array, edges: Array) -> tuple[Array, Array]:
+    """The edges that have a face on each side, and those two faces."""
+    steps = edges[:, 1] - edges[:, 0]
+    lengths = np.hypot(*steps.T)
+    edges, steps, lengths = (each[lengths > THINNEST] for each in (edges, steps, lengths))
+    aside = steps[:, ::-1] * [1, -1] / lengths[:, None] * 3 * THINNEST
+    sides = locate(faces, np.concatenate([edges.mean(1) + aside, edges.mean(1) - aside])).reshape(2, -1).T
+    inner = (sides >= 0).all(1)
+    return edges[inner], sides[inner]
+
+
+def nearest(face: shapely.Geometry, points: Array) -> int:
+    """The index of the point that is closest to the face."""
+    box = shapely.bounds(face)
+    at_least = np.hypot(*(points - points.clip(box[:2], box[2:])).T)
+    at_most = shapely.distance(face, shapely.Point(points[at_least.argmin()]))
+    near = np.flatnonzero(at_least <= at_most + SAME_PLACE)
+    return int(near[np.argmin(shapely.distance(face, shapely.points(points[near])))])
+
+
+def rings_of(face: shapely.Geometry) -> list[Array]:
+    """Its outline, then its holes."""
+    return [shapely.get_coordinates(ring) for ring in shapely.get_rings(face)]
+
+
+def inner_points(faces: Array) -> Array:
+    """For each face, a point well away from its edges."""
+    radii = shapely.maximum_inscribed_circle(faces, 0.02)
+    return shapely.get_coordinates(radii)[::2]
+
+
+def touches(paths: Sequence[Array], edges: Array) -> list[bool]:
+    """For each path, whether any of the edges is a part of it."""
+    middles = shapely.multipoints(edges.mean(1))
+    return [bool(len(edges) and shapely.dwithin(shapely.LineString(path), middles, THINNEST)) for path in paths]

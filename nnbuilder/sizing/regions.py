@@ -1,0 +1,106 @@
+"""The regions into which a drawing cuts the plot, and the class of each."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.errors import Refusal
+from nnbuilder.sizing import geometry
+from nnbuilder.sizing.drawing import Choice, Drawing, Point
+from nnbuilder.sizing.sheet import Frame, Sheet
+
+MOST_NEIGHBOURS = 20_000
+"""An empty region looks for its nearest point among this many."""
+
+
+@dataclass(frozen=True, eq=False)
+class Regions:
+    """Everything here is in the frame's unit square."""
+
+    sheet: Sheet
+    drawing: Drawing
+    frame: Frame
+    paths: list[Array]
+    """Each stroke, closed or run on past the edge."""
+    lines: Array
+    faces: Array
+    edges: Array
+    natural: Array
+    """Each region's class by its points alone."""
+    codes: Array
+    """Each region's class, with the user's choices."""
+    counts: Array
+    """Regions × classes: the training rows."""
+
+    @classmethod
+    def of(cls, sheet: Sheet, drawing: Drawing) -> "Regions":
+        _check_corners(drawing)
+        frame, classes = sheet.frame(drawing.strokes), sheet.data.classes
+        paths = [geometry.path_of(frame.to_unit(stroke.corners), stroke.closed) for stroke in drawing.strokes]
+        for number, path in enumerate(paths, 1):
+            if len(path) < 2:
+                raise Refusal(f"Stroke {number} is a lone point. A boundary needs at least two corners.")
+        lines = geometry.distinct_lines(geometry.segments_of(paths))
+        faces, edges = geometry.cut(paths)
+        points = frame.to_unit(sheet.points)
+        homes = geometry.locate(faces, points, sheet.left_to_right)
+        pairs = (homes * len(classes) + sheet.codes)[homes >= 0]
+        counts = np.bincount(pairs, minlength=len(faces) * len(classes)).reshape(len(faces), -1)
+        natural, step = counts.argmax(1), -(-len(points) // MOST_NEIGHBOURS)
+        for empty in np.flatnonzero(~counts.any(1)):
+            natural[empty] = sheet.codes[step * geometry.nearest(faces[empty], points[::step])]
+        codes = natural.copy()
+        chosen = geometry.locate(faces, frame.to_unit(_points(drawing.choices)))
+        for choice, region in zip(drawing.choices, chosen, strict=True):
+            if region >= 0 and choice.label in classes:
+                codes[region] = classes.index(choice.label)
+        return cls(sheet, drawing, frame, paths, lines, faces, edges, natural, codes, counts)
+
+    @property
+    def mistakes(self) -> int:
+        return int(self.counts.sum() - self.counts[np.arange(len(self.codes)), self.codes].sum())
+
+    @cached_property
+    def borders(self) -> Array:
+        """The edges that have different classes on their two sides."""
+        edges, sides = geometry.sides_of(self.faces, self.edges)
+        borders: Array = edges[self.codes[sides[:, 0]] != self.codes[sides[:, 1]]]
+        return borders
+
+    @cached_property
+    def outlines(self) -> list[list[Array]]:
+        """Each region's outline, then its holes."""
+        return [geometry.rings_of(face) for face in self.faces]
+
+    @cached_property
+    def middles(self) -> Array:
+        return geometry.inner_points(self.faces)
+
+    def at(self, points: Array) -> Array:
+        """The region that each point lies in, or −1."""
+        return geometry.locate(self.faces, points)
+
+    def next_class(self, point: Point) -> Drawing:
+        """The drawing, with the region around `point` (in the data's units) turned to the next class."""
+        choices, classes = self.drawing.choices, self.sheet.data.classes
+        *chosen, region = self.at(self.frame.to_unit([*_points(choices), point]))
+        if region < 0:
+            return self.drawing
+        kept = tuple(choice for choice, other in zip(choices, chosen, strict=True) if other != region)
+        code = (self.codes[region] + 1) % len(classes)
+        new = () if code == self.natural[region] else (Choice(point, classes[code]),)
+        return Drawing(self.drawing.columns, self.drawing.strokes, kept + new)
+
+
+def _points(choices: tuple[Choice, ...]) -> Array:
+    return np.reshape([choice.point for choice in choices], (-1, 2))
+
+
+def _check_corners(drawing: Drawing) -> None:
+    for number, stroke in enumerate(drawing.strokes, 1):
+        if not stroke.corners:
+            raise Refusal(f"Stroke {number} has no corners. A boundary needs at least two.")
+        if not (np.abs(stroke.corners) < 1e150).all():
+            raise Refusal(f"Stroke {number} has a corner that is not a finite number, or is too far out to work with.")

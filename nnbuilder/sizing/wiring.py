@@ -1,0 +1,79 @@
+"""The weights that make step neurons act as a drawing's lines and joins."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.evaluation import with_ones
+from nnbuilder.engine.network import Network
+from nnbuilder.errors import Progress
+from nnbuilder.sizing.linear import leads, separate
+from nnbuilder.sizing.sheet import Frame, Sheet
+
+SURENESS = 5.0
+"""How far the winning class's sum is ahead, which makes its probability about 99%."""
+
+
+@dataclass(frozen=True)
+class Join:
+    """One convex piece of a class: where some lines' neurons fire and some others do not."""
+
+    code: int
+    on: tuple[int, ...]
+    off: tuple[int, ...]
+
+    @property
+    def lines(self) -> tuple[int, ...]:
+        return tuple(sorted(self.on + self.off))
+
+
+def line_layer(sheet: Sheet, frame: Frame, lines: Array) -> Array:
+    """From the encoded inputs to a neuron for each line, whose sum is its distance from the line."""
+    slopes = lines[:, :2] / frame.size
+    weights = np.vstack([np.outer(axis.weights, slope) for axis, slope in zip(sheet.axes, slopes.T, strict=True)])
+    biases = lines[:, 2] + slopes @ ([axis.offset for axis in sheet.axes] - frame.low)
+    layer: Array = np.vstack([weights, biases]) / np.linalg.norm(weights, axis=0) + 0.0
+    return layer
+
+
+def by_rule(first: Array, joins: Sequence[Join], rest: int, classes: int) -> Network:
+    """A neuron for each line and for each join. A class that is a single join leaves it to its output neuron."""
+    ands = np.zeros((first.shape[1] + 1, len(joins)))
+    for column, join in zip(ands.T, joins, strict=True):
+        column[list(join.on)], column[list(join.off)], column[-1] = 1, -1, 0.5 - len(join.on)
+    codes = [join.code for join in joins]
+    present = [*dict.fromkeys(codes), rest]
+    if first.shape[1] == 1:
+        return _with_head([], _or_nothing(first * ands[0] * 4), present, classes)
+    if len(set(codes)) == len(codes):
+        return _with_head([first], _or_nothing(2 * ands), present, classes)
+    ors = np.vstack([2.0 * np.equal.outer(codes, present[:-1]), -np.ones(len(present) - 1)])
+    return _with_head([first, ands], _or_nothing(ors), present, classes)
+
+
+def without_joins(first: Array, patterns: Array, codes: Array, classes: int, progress: Progress) -> Network | None:
+    """The network in which the output neurons weigh the lines directly, if any weights can do that."""
+    present, renumbered = np.unique(codes, return_inverse=True)
+    x = with_ones(patterns.astype(float))
+    guess = np.linalg.lstsq(x, np.eye(len(present))[renumbered])[0]
+    sums = separate(lambda: [(x, renumbered)], guess, progress, smallest=True).weights
+    if sums is None:
+        return None
+    return _with_head([first], (sums / leads(x, renumbered, sums)[0].min()).round(6), present.tolist(), classes)
+
+
+def _or_nothing(sums: Array) -> Array:
+    """Add a class whose sum is zero, so that it wins where all the others are negative."""
+    return np.column_stack([sums, np.zeros(len(sums))])
+
+
+def _with_head(hidden: list[Array], sums: Array, present: Sequence[int], classes: int) -> Network:
+    """`sums` has a column for each class in `present`."""
+    # A class with no region trails the others' mean, so it never wins.
+    head = np.tile(sums.mean(1, keepdims=True), classes)
+    head[-1] -= 1
+    head[:, present] = sums
+    head, name = (head, "softmax") if classes > 2 else (head[:, 1:] - head[:, :1], "sigmoid")
+    return Network.of([*hidden, SURENESS * head + 0.0], ["step"] * len(hidden) + [name])
