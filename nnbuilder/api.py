@@ -1,18 +1,29 @@
 """The functions behind `import nnbuilder`, which the command line calls too."""
 
-from collections.abc import Sequence
+import os
+from collections.abc import Iterable, Sequence
+from numbers import Integral, Real
+from typing import Any
 
 from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.loading import load
+from nnbuilder.engine.settings import Settings
+from nnbuilder.errors import Progress, Refusal
+from nnbuilder.files import PathLike
 from nnbuilder.model.fitting import EpochProgress, fit
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import suggest
+from nnbuilder.sizing import search as sizing
+
+Hidden = int | Iterable[int]
+Activations = str | Sequence[str]
 
 
 def train(
-    data: Dataset,
-    hidden: Sequence[int] | None = None,
+    data: Dataset | PathLike,
+    hidden: Hidden | None = None,
     *,
-    activation: str | Sequence[str] | None = None,
+    activation: Activations | None = None,
     optimizer: str = "adam",
     learning_rate: float | None = None,
     batch_size: int | None = None,
@@ -25,11 +36,15 @@ def train(
     initializer: str = "auto",
     progress: EpochProgress | None = None,
 ) -> Model:
-    """Train a network. Whatever is None is chosen from the data."""
-    suggestion = suggest(data)
-    hidden = suggestion.hidden if hidden is None else tuple(hidden)
-    activation = activation or suggestion.activation
-    settings = suggestion.settings(
+    """Train for exactly `epochs`, or else until it stops improving. Whatever is None is chosen from the data.
+
+    `hidden` lists the widths of the hidden layers. `activation` is one name for all of them, or a name for each.
+    """
+    data = _dataset(data)
+    settings = settings_for(
+        data,
+        hidden,
+        epochs,
         optimizer=optimizer,
         learning_rate=learning_rate,
         batch_size=batch_size,
@@ -40,5 +55,71 @@ def train(
         dropout=dropout,
         initializer=initializer,
     )
-    activations = [activation] * len(hidden) if isinstance(activation, str) else activation
-    return fit(data, hidden, activations, settings, epochs, progress)
+    suggestion = suggest(data)
+    widths = suggestion.hidden if hidden is None else _widths(hidden)
+    names = _names(activation or suggestion.activation)
+    if len(names) not in (1, len(widths)):
+        raise Refusal(
+            f"There are {len(names)} activations for {len(widths)} hidden layers. Give one for all, or one for each. "
+            "The output layer's follows from the target."
+        )
+    return fit(data, widths, names * len(widths) if len(names) == 1 else names, settings, epochs, progress)
+
+
+def search(
+    data: Dataset | PathLike,
+    candidates: Iterable[Hidden] | None = None,
+    folds: int = 5,
+    epochs: int | None = None,
+    *,
+    activation: Activations | None = None,
+    progress: Progress | None = None,
+    **chosen: Any,
+) -> sizing.SearchResult:
+    """Cross-validate sizes such as [(), (4,), (8, 8)], and train the smallest that is about as good as the best.
+
+    The other keywords are those of `train`, but `progress` is called with the fraction done.
+    """
+    data = _dataset(data)
+    if "hidden" in chosen:
+        raise Refusal("A search finds the hidden layers. List the sizes to try as candidates, as in [(4,), (8, 8)].")
+    if candidates is not None and not isinstance(candidates, Iterable):
+        raise Refusal(f"The candidates are a list of sizes, as in [(4,), (8, 8)]; not {candidates!r}.")
+    sizes = None if candidates is None else list(map(_widths, candidates))
+    settings = settings_for(data, sizes, epochs, **chosen)
+    names = _names(activation) if activation else None
+    return sizing.search(data, sizes, folds, epochs, activation=names, progress=progress, **vars(settings))
+
+
+def settings_for(data: Dataset, size: object, epochs: int | None, **chosen: Any) -> Settings:
+    """Fill in the settings that were not chosen. A run of a chosen size and length gets no penalty unasked."""
+    for name, value in chosen.items():
+        if name not in vars(Settings()):
+            raise Refusal(f'There is no setting "{name}". The settings are: {", ".join(vars(Settings()))}.')
+        is_name = name in ("optimizer", "initializer")
+        if value is not None and not isinstance(value, str if is_name else Real):
+            raise Refusal(f"{name} must be a {'name' if is_name else 'number'}, not {value!r}.")
+    if size is not None and epochs is not None and chosen.get("l2") is None:
+        chosen["l2"] = 0.0
+    return suggest(data).settings(**chosen)
+
+
+def _dataset(data: object) -> Dataset:
+    if isinstance(data, str | os.PathLike):
+        return load(data)
+    if not isinstance(data, Dataset):
+        raise Refusal(f"The data must come from load(path) or from_arrays(x, y), not be a {type(data).__name__}.")
+    return data
+
+
+def _widths(hidden: Any) -> tuple[int, ...]:
+    if isinstance(hidden, Integral):
+        return (int(hidden),)
+    if isinstance(hidden, str) or not isinstance(hidden, Iterable):
+        raise Refusal(f"Hidden layers are given by their widths, as in (8, 8), or () for none; not {hidden!r}.")
+    return tuple(int(width) if isinstance(width, Integral) else width for width in hidden)
+
+
+def _names(activation: Any) -> list[str]:
+    is_several = isinstance(activation, Iterable) and not isinstance(activation, str)
+    return list(map(str, activation)) if is_several else [str(activation)]

@@ -1,0 +1,62 @@
+"""Messages and progress in a terminal. Only results go to standard output."""
+
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
+from time import monotonic
+from typing import Any
+
+from nnbuilder.errors import Progress
+
+SECONDS_BEFORE_BAR = 0.5
+SECONDS_BEFORE_LINE = 2.0
+LONGEST_SILENCE = 60.0
+_CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def say(text: str) -> None:
+    print(_printable(text), flush=True)
+
+
+def warn(text: str) -> None:
+    print(_printable(text), file=sys.stderr, flush=True)
+
+
+@contextmanager
+def progress(label: str, total: float | None = 1.0) -> Iterator[Progress]:
+    """Show how far long work has come, out of `total`; without one, in epochs. Short work shows nothing.
+
+    A terminal gets a bar, and a log a line now and then.
+    """
+    is_terminal, started = sys.stderr.isatty(), monotonic()
+    wait = SECONDS_BEFORE_BAR if is_terminal else SECONDS_BEFORE_LINE
+    bar: Any = None
+
+    def report(done: float) -> None:
+        nonlocal wait, bar
+        if (elapsed := monotonic() - started) < wait:
+            return
+        if is_terminal:
+            bar = stack.enter_context(_bar(label, total, done)) if bar is None else bar
+            bar.update(min(done, total or done) - bar.n)
+            wait = elapsed + 0.05
+        else:
+            warn(f"{label}: {done / total:.0%}" if total else f"{label}: epoch {int(done) + 1:,}")
+            wait = elapsed + min(elapsed, LONGEST_SILENCE)
+
+    with ExitStack() as stack:
+        yield report
+
+
+def _bar(label: str, total: float | None, done: float) -> Any:
+    from tqdm import tqdm
+
+    with_total = "{desc} {percentage:3.0f}% |{bar}| {remaining} left"
+    without = "{desc}: epoch {n:,.1f}, {elapsed} so far. It stops when it stops improving."
+    return tqdm(desc=label, total=total, initial=done, leave=False, bar_format=with_total if total else without)
+
+
+def _printable(text: str) -> str:
+    """A column's name must not be able to steer the terminal."""
+    return _CONTROL.sub(lambda match: repr(match[0])[1:-1], text)

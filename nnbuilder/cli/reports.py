@@ -1,0 +1,110 @@
+"""What `train` and `search` print: for people, and as JSON."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from nnbuilder.data.cells import quoted
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.engine.settings import Settings
+from nnbuilder.model.model import Model
+from nnbuilder.model.scores import Score
+from nnbuilder.project.names import counted, shape_text
+from nnbuilder.sizing.search import SearchResult
+
+MOST_NAMED = 8
+
+
+def remarks(data: Dataset) -> Iterator[str]:
+    """The columns that are left out, and whatever else is worth knowing about the table."""
+    by_reason: dict[str, list[str]] = {}
+    for name, reason in data.ignored.items():
+        by_reason.setdefault(reason, []).append(quoted(name))
+    for reason, names in by_reason.items():
+        yield f"Left out {_some(names)}: {reason}."
+    for remark in data.remarks:
+        yield f"{remark.message} {remark.remedy} with {remark.option}" if remark.option else remark.message
+
+
+def summary(data: Dataset, model: Model, settings: Settings) -> str:
+    report, hidden = model.report, dict.fromkeys(model.network.activations[:-1])
+    assert report is not None
+    penalties = {"L1": settings.l1, "L2": settings.l2, "dropout": settings.dropout}
+    training = [
+        f"{counted(report.epochs, 'epoch')} of {settings.optimizer}",
+        f"learning rate {settings.learning_rate:g}",
+        f"batch size {settings.batch_size:,}",
+        *(f"{name} {amount:g}" for name, amount in penalties.items() if amount),
+    ]
+    lines = {
+        "Data": f"{data.name}, {counted(len(data.table), 'row')}",
+        "Inputs": _some(model.columns),
+        "Target": f"{_some(data.targets)} ({_some(model.classes) or 'regression'})",
+        "Network": ", ".join([shape_text(model), *hidden, counted(model.parameters, "parameter")]),
+        "Training": ", ".join(training),
+        "Fit": _score_text(report.training),
+        "Held out": _score_text(report.held_out),
+    }
+    if model.classes:
+        counts = np.bincount(data.class_codes[data.has_target])
+        lines["Baseline"] = (
+            f"accuracy {counts.max() / counts.sum():.1%}, by always guessing {data.classes[counts.argmax()]}"
+        )
+    return "\n".join(f"{label:10}{text}" for label, text in lines.items())
+
+
+def search_table(result: SearchResult) -> str:
+    rows = [("Hidden", "Parameters", "Training error", "Validation error", "")]
+    for each in result.candidates:
+        note = "chosen" if each.hidden == result.pick.hidden else "" if each.state == "finished" else each.state
+        rows.append((each.name, f"{each.parameters:,}", str(each.training or "-"), str(each.validation or "-"), note))
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = ("  ".join([*map(str.rjust, row[:-1], widths), row[-1]]).rstrip() for row in rows)
+    return "\n".join([*lines, "", result.reason, ""])
+
+
+def as_json(data: Dataset, model: Model) -> dict[str, Any]:
+    assert model.report is not None
+    score = model.report.held_out
+    return {
+        "rows": len(data.table),
+        "task": data.task,
+        "target": data.targets[0] if len(data.targets) == 1 else data.targets,
+        **({"classes": model.classes} if model.classes else {}),
+        "columns": model.columns,
+        "ignored": dict(data.ignored),
+        "layers": model.layers,
+        "parameters": model.parameters,
+        "epochs": model.report.epochs,
+        "held_out": score and {"rows": score.rows, "loss": _finite(score.loss), score.metric: _finite(score.value)},
+    }
+
+
+def search_json(result: SearchResult) -> dict[str, Any]:
+    candidates = [
+        {
+            "hidden": each.hidden,
+            "parameters": each.parameters,
+            "state": each.state,
+            "training_error": each.training and _finite(each.training.mean),
+            "validation_error": each.validation and _finite(each.validation.mean),
+            "standard_error": each.validation and _finite(each.validation.spread),
+        }
+        for each in result.candidates
+    ]
+    return {"reason": result.reason, "candidates": candidates}
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
+
+
+def _score_text(score: Score | None) -> str:
+    return f"{score}, loss {score.loss:.3g}, on {counted(score.rows, 'row')}" if score else "no rows"
+
+
+def _some(names: Sequence[str]) -> str:
+    more = len(names) - MOST_NAMED
+    return ", ".join(names) if more < 2 else f"{', '.join(names[:MOST_NAMED])} and {more:,} more"

@@ -1,0 +1,47 @@
+"""The ways to take a model elsewhere. To add one, add its entry to `EXPORTS`."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from nnbuilder.engine.settings import check_choice
+from nnbuilder.errors import Refusal
+from nnbuilder.files import PathLike, writing
+from nnbuilder.formats.onnx_graph import onnx_bytes
+from nnbuilder.formats.scripts import numpy_script, torch_module
+from nnbuilder.model.model import Model
+from nnbuilder.model.weights_file import encode_weights
+
+
+@dataclass(frozen=True)
+class Export:
+    label: str
+    suffix: str
+    content: Callable[[Model], bytes]
+
+    def write(self, model: Model, path: PathLike) -> None:
+        content = self.content(model)
+        with writing(path) as file:
+            file.write(content)
+
+
+EXPORTS = {
+    "json": Export("Weights", ".json", lambda model: encode_weights(model.network, *model.completed(), model.missing)),
+    "onnx": Export("ONNX", ".onnx", onnx_bytes),
+    "numpy": Export("NumPy script", ".py", numpy_script),
+    "torch": Export("PyTorch module", ".py", torch_module),
+}
+
+
+def format_of(path: PathLike) -> str | None:
+    """The first format that has this path's suffix."""
+    return next((name for name, each in EXPORTS.items() if each.suffix == Path(path).suffix.lower()), None)
+
+
+def export(model: Model, path: PathLike, to: str | None = None) -> None:
+    """Write the model in the format named `to`; by default, the one that the path's suffix tells."""
+    to = to or format_of(path)
+    if to is None:
+        raise Refusal(f"The name {path} does not tell the format. Choose one with --to: {', '.join(EXPORTS)}.")
+    check_choice("export format", to, EXPORTS)
+    EXPORTS[to].write(model, path)

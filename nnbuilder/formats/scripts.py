@@ -1,0 +1,50 @@
+"""A model as one Python file that needs only NumPy, or only PyTorch.
+
+Names and labels reach the code through `repr` alone, so they stay text.
+"""
+
+from collections.abc import Callable, Iterable
+from math import isfinite
+from operator import attrgetter
+from pathlib import Path
+from string import Template
+
+import msgspec
+
+from nnbuilder.data.cells import numeric_codes
+from nnbuilder.formats.formulas import FORMULAS, Formula, RawInputs
+from nnbuilder.model.model import Model
+from nnbuilder.model.weights_file import layers_json
+
+
+def numpy_script(model: Model) -> bytes:
+    return _script("numpy", model, attrgetter("numpy"))
+
+
+def torch_module(model: Model) -> bytes:
+    return _script("torch", model, attrgetter("torch"))
+
+
+def _script(name: str, model: Model, spelling: Callable[[Formula], str]) -> bytes:
+    inputs, output = model.completed()
+    raw, used = RawInputs.of(inputs), dict.fromkeys(model.network.activations)
+    fields = {
+        "shape": "-".join(map(str, model.layers)),
+        "columns": _lines(map(repr, dict.fromkeys(column for node in inputs for column in node.kinds))),
+        "missing": repr(list(model.missing)),
+        "codes": repr([code for code in numeric_codes(model.missing) if isfinite(code)]),
+        "inputs": _lines(repr(msgspec.to_builtins(node)) for node in inputs),
+        "fill": repr(raw.fill.tolist()),
+        "output": repr(msgspec.to_builtins(output)),
+        "activations": _lines(f'"{each}": lambda z: {spelling(FORMULAS[each])}' for each in used),
+        "layers": layers_json(model.network).decode(),
+    }
+    return _template(name).substitute(fields, rows=_template("rows").substitute(fields)).encode()
+
+
+def _template(name: str) -> Template:
+    return Template((Path(__file__).with_name("templates") / f"{name}.txt").read_text("utf-8"))
+
+
+def _lines(items: Iterable[str]) -> str:
+    return "\n".join(f"    {item}," for item in items)

@@ -1,0 +1,121 @@
+"""A data set and its split, as a project file holds them."""
+
+from itertools import accumulate, pairwise
+
+import numpy as np
+from msgspec import Struct
+
+from nnbuilder import limits
+from nnbuilder.data.dataset import Dataset, Recipe, Task
+from nnbuilder.data.options import Origin, ReadOptions
+from nnbuilder.data.splits import FIT, NO_TARGET, Split
+from nnbuilder.data.table import Column, Kind, Table
+from nnbuilder.formats.archive import ArchiveReader, ArchiveWriter, Count, Stored, damaged
+
+CODE_POINTS = "utf-8", "surrogatepass"
+
+
+class StoredColumn(Struct, omit_defaults=True):
+    name: str
+    kind: Kind
+    values: Stored
+    label_lengths: Stored | None = None
+    label_text: Stored | None = None
+    """The labels end to end. A column of ids has one for each row, which is too many for the JSON."""
+
+    @classmethod
+    def of(cls, column: Column, archive: ArchiveWriter) -> "StoredColumn":
+        values = archive.add(column.values)
+        if column.kind == "number":
+            return cls(column.name, column.kind, values)
+        lengths = archive.add(np.fromiter(map(len, column.labels), np.int32, len(column.labels)))
+        text = archive.add(np.frombuffer("".join(column.labels).encode(*CODE_POINTS), np.uint8))
+        return cls(column.name, column.kind, values, lengths, text)
+
+    def restore(self, archive: ArchiveReader, rows: int) -> Column:
+        values = archive.take(self.values, np.float64 if self.kind == "number" else np.int32, rows)
+        if self.kind == "number":
+            if np.isinf(values).any():
+                raise damaged(f'column "{self.name}" holds an infinite number')
+            return Column(self.name, self.kind, values)
+        if self.label_lengths is None or self.label_text is None:
+            raise damaged(f'column "{self.name}" has no labels')
+        lengths = archive.take(self.label_lengths, np.int32)
+        text = archive.take(self.label_text, np.uint8).tobytes().decode(*CODE_POINTS)
+        if lengths.min(initial=0) < 0 or lengths.sum() != len(text):
+            raise damaged(f'the labels of column "{self.name}" do not add up')
+        if values.min(initial=0) < -1 or values.max(initial=-1) >= len(lengths):
+            raise damaged(f'column "{self.name}" refers to a label that it does not have')
+        labels = tuple(text[start:end] for start, end in pairwise(accumulate(lengths.tolist(), initial=0)))
+        return Column(self.name, self.kind, values, labels)
+
+
+class StoredData(Struct):
+    name: str
+    rows: Count
+    columns: list[StoredColumn]
+    split: Stored
+    missing: tuple[str, ...]
+    targets: tuple[str, ...]
+    task: Task
+    ignored: dict[str, str]
+    spare: tuple[str, ...]
+    recipe: Recipe | None
+    painted: bool
+    reading: tuple[ReadOptions, ReadOptions] | None
+    """The options that were asked for, and those that were used. The file's path stays on its machine."""
+
+    @classmethod
+    def of(cls, data: Dataset, split: Split, archive: ArchiveWriter) -> "StoredData":
+        return cls(
+            name=data.name,
+            rows=len(data.table),
+            columns=[StoredColumn.of(column, archive) for column in data.table.columns],
+            split=archive.add(split.roles),
+            missing=data.table.missing,
+            targets=data.targets,
+            task=data.task,
+            ignored=dict(data.ignored),
+            spare=data.spare,
+            recipe=data.recipe,
+            painted=data.painted,
+            reading=(data.origin.options, data.origin.detected) if data.origin else None,
+        )
+
+    def check_size(self) -> None:
+        limits.CELLS.check(self.rows * len(self.columns))
+        limits.CELLS.check(sum(column.label_lengths.count for column in self.columns if column.label_lengths))
+
+    def restore(self, archive: ArchiveReader) -> tuple[Dataset, Split]:
+        table = Table(tuple(column.restore(archive, self.rows) for column in self.columns), self.missing)
+        data = Dataset(
+            name=self.name,
+            table=table,
+            targets=self.targets,
+            task=self.task,
+            ignored=self.ignored,
+            spare=self.spare,
+            recipe=self.recipe,
+            painted=self.painted,
+            origin=Origin(None, *self.reading) if self.reading else None,
+        )
+        _check_roles(data)
+        roles = archive.take(self.split, np.int8, self.rows)
+        if ((roles < FIT) | (roles > NO_TARGET) | ((roles != NO_TARGET) & ~data.has_target)).any():
+            raise damaged("its split into training and held-out rows does not fit its table")
+        return data, Split(roles)
+
+
+def _check_roles(data: Dataset) -> None:
+    table = data.table
+    if len(table.names) < len(table.columns):
+        raise damaged("two columns have the same name")
+    if not data.targets or not all(name in table for name in data.targets):
+        raise damaged("its target is not in its table")
+    if data.task == "regression":
+        is_suited = all(table[name].kind == "number" for name in data.targets)
+    else:
+        limits.CLASSES.check(len(data.classes))
+        is_suited = len(data.targets) == 1 and len(set(data.classes)) == len(data.classes)
+    if not is_suited:
+        raise damaged(f"its target does not suit {data.task}")
