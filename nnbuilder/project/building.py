@@ -155,6 +155,16 @@ def set_activation(project: Project, level: int, activation: str) -> Change:
     return Change(f"Use {activation} in {name}", _with_network(project, network))
 
 
+def made_trainable(project: Project) -> Project:
+    """Put a sigmoid, the smooth twin of a step, wherever no gradient passes."""
+    while level := project.network.untrainable_level():
+        is_output = level == project.network.output_level
+        project = set_activation(
+            project, level, activation_choices(project, level)[0] if is_output else "sigmoid"
+        ).project
+    return project
+
+
 def unused_columns(project: Project) -> list[str]:
     """The columns that could be inputs and are not, as they stand; one that is only squared, say, is unused."""
     used = {node.column for node in project.model.inputs if node and node.is_plain}

@@ -1,0 +1,180 @@
+"""A flat cut through the inputs: some columns vary along the plot's axes, and the others are held still."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows
+from nnbuilder.data.table import Column, Table
+from nnbuilder.engine.calls import Array
+from nnbuilder.model.inputs import CategoryInput, Input, NumberInput, encode
+from nnbuilder.model.model import Model
+from nnbuilder.project.document import Project
+
+MARGIN = 0.06
+ROWS_LOOKED_AT = 2_000
+
+
+@dataclass(frozen=True)
+class Axis:
+    """The stretch of a column that is drawn. Categories stand at 0, 1, 2, …"""
+
+    column: str
+    low: float
+    high: float
+    usual: float
+    """The median, or the commonest category."""
+    categories: tuple[str, ...] = ()
+
+    def cells(self, places: Array) -> Column:
+        if not self.categories:
+            return Column(self.column, "number", places)
+        codes = np.rint(places).clip(0, len(self.categories) - 1).astype(np.int32)
+        return Column(self.column, "category", codes, self.categories)
+
+    def places(self, table: Table, rows: Rows) -> Array:
+        """Where these rows lie along the axis; NaN for a missing cell."""
+        values: Array = table[self.column].values[rows]
+        return np.where(values < 0, np.nan, values) if self.categories else values
+
+    def text(self, place: float) -> str:
+        return self.cells(np.array([place])).text(0) if self.categories else f"{place:.4g}"
+
+
+@dataclass(frozen=True, eq=False)
+class Slice:
+    columns: Mapping[str, Axis]
+    """Every column that could be an axis."""
+    shown: tuple[str, ...] = ()
+    moved: Mapping[str, float] | None = None
+    """Where the user holds a column, if not at its usual value."""
+
+    @property
+    def axes(self) -> tuple[Axis, ...]:
+        return tuple(self.columns[name] for name in self.shown)
+
+    @cached_property
+    def held(self) -> dict[str, float]:
+        moved = self.moved or {}
+        return {name: moved.get(name, axis.usual) for name, axis in self.columns.items() if name not in self.shown}
+
+    def with_axis(self, position: int, column: str) -> "Slice":
+        """Show a column along one axis. If it is on another already, the two swap."""
+        shown = [self.shown[position] if name == column else name for name in self.shown]
+        shown[position] = column
+        return replace(self, shown=tuple(shown))
+
+    def holding(self, column: str, place: float) -> "Slice":
+        return replace(self, moved={**(self.moved or {}), column: place})
+
+    def table(self, *places: Array) -> Table:
+        """Raw rows at these places along the shown axes, with every other column where it is held."""
+        count = len(places[0]) if places else 1
+        still = [self.columns[name].cells(np.array([place])) for name, place in self.held.items()]
+        spread = [replace(column, values=np.broadcast_to(column.values, count)) for column in still]
+        return Table(
+            (*(axis.cells(np.asarray(along, float)) for axis, along in zip(self.axes, places, strict=True)), *spread)
+        )
+
+    def grid(self, steps: int) -> list[Array]:
+        """The places of an even grid from edge to edge, with the first axis changing fastest."""
+        along = [np.linspace(axis.low, axis.high, steps) for axis in reversed(self.axes)]
+        return [places.ravel() for places in reversed(np.meshgrid(*along, indexing="ij"))]
+
+
+@dataclass(frozen=True, eq=False)
+class Sweep:
+    """The inputs over a slice's grid. Those that stay still are folded into the first biases, so that a picture of a
+    network with 784 inputs costs no more than one of a network with two."""
+
+    varying: list[int]
+    x: Array
+    """The varying inputs at each grid point, and a column of ones."""
+    still: Array
+    """Every input, and a one, with zeros for those that vary."""
+
+    @classmethod
+    def of(cls, inputs: Sequence[Input | None], cut: Slice, steps: int) -> "Sweep":
+        table = cut.table(*cut.grid(steps))
+        varying = [index for index, node in enumerate(inputs) if node and not node.kinds.keys().isdisjoint(cut.shown)]
+        still = encode(inputs, table, slice(0, 1))[0]
+        still[varying] = 0
+        return cls(varying, encode([inputs[index] for index in varying], table, slice(None)), still)
+
+    def first_matrix(self, matrix: Array) -> Array:
+        return np.vstack([matrix[self.varying], self.still @ matrix])
+
+
+def slice_for(project: Project, before: Slice | None = None) -> Slice:
+    """A slice through the model's columns. It keeps the axes and held values of `before` where they still apply."""
+    data, model = project.data, project.model
+    names = (
+        list(model.columns) or [name for name in data.features if name not in data.spare]
+        if data
+        else list(model.columns)
+    )
+    if data is None:
+        columns = {name: _axis_from_model(model, name) for name in names}
+    else:
+        rows = np.flatnonzero(data.has_target[:: (step := len(data.table) // ROWS_LOOKED_AT + 1)]) * step
+        columns = {name: axis_of(data, name, rows) for name in names}
+    kept = [name for name in before.shown if name in columns] if before else []
+    if len(kept) < 2:
+        others = sorted((name for name in columns if name not in kept), key=lambda name: bool(columns[name].categories))
+        if data is not None and len(columns) > 3 and len(project.split.training):
+            others = _most_telling(data, project.some_rows(500), others, columns)
+        kept = sorted([*kept, *others][:2], key=names.index)
+    moved = {name: place for name, place in (before.moved or {}).items() if name in columns} if before else None
+    return Slice(columns, tuple(kept), moved)
+
+
+def axis_of(data: Dataset, name: str, rows: Rows) -> Axis:
+    column = data.table[name]
+    values = column.values[rows]
+    if column.kind != "number":
+        commonest = np.bincount(values[values >= 0], minlength=1).argmax()
+        return Axis(name, -0.5, len(column.labels) - 0.5, float(commonest), column.labels)
+    values = np.sort(values[~np.isnan(values)])
+    if not len(values):
+        return Axis(name, -1, 1, 0)
+    low, high, median = float(values[0]), float(values[-1]), float(values[len(values) // 2])
+    margin = (high * MARGIN - low * MARGIN) or abs(low) * MARGIN or 1.0
+    return Axis(name, low - margin, high + margin, median)
+
+
+def _axis_from_model(model: Model, name: str) -> Axis:
+    for node in model.inputs:
+        if isinstance(node, NumberInput) and node.column == name:
+            return Axis(name, node.mean - 2.5 * node.scale, node.mean + 2.5 * node.scale, node.fill)
+        if isinstance(node, CategoryInput) and node.column == name:
+            known = model.categories(name)
+            categories = known if len(known) > 1 else ("(other)", *known)
+            return Axis(name, -0.5, len(categories) - 0.5, 0, categories)
+    return Axis(name, -2.5, 2.5, 0)
+
+
+def _most_telling(data: Dataset, rows: Rows, names: list[str], columns: Mapping[str, Axis]) -> list[str]:
+    """The two number columns that say most about the target, the second given the first."""
+    numbers = [name for name in names if not columns[name].categories]
+    if len(numbers) < 3:
+        return names
+    target = data.table[data.targets[0]]
+    y = (
+        data.class_codes[rows][:, None] == np.unique(data.class_codes[rows])
+        if data.classes
+        else target.values[rows][:, None]
+    )
+    spans = [(columns[name].low, columns[name].high) for name in numbers]
+    low, high = np.array(spans).T
+    x = np.nan_to_num((np.array([data.table[name].values[rows] for name in numbers]).T - low) / (high - low), nan=0.5)
+    x, y, picked = x - x.mean(0), (y - y.mean(0)) / (np.abs(y).max() or 1), []
+    for _ in range(2):
+        unit = x / (np.linalg.norm(x, axis=0) + 1e-6)
+        gains = np.square(unit.T @ y).sum(1)
+        gains[picked] = -1
+        picked.append(best := int(gains.argmax()))
+        x = x - np.outer(unit[:, best], unit[:, best] @ x)
+    return [numbers[index] for index in picked]

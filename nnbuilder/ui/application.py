@@ -1,0 +1,93 @@
+"""The Qt application around the window."""
+
+import gc
+import os
+import signal
+import sys
+import traceback
+from functools import partial
+from types import TracebackType
+
+from PySide6.QtCore import QSettings, QTimer, QtMsgType, qInstallMessageHandler
+from PySide6.QtGui import QIcon
+from PySide6.QtWidgets import QApplication
+
+from nnbuilder.ui.advice import LIBRARY_HELP, explain
+from nnbuilder.ui.notices import Notice
+from nnbuilder.ui.theme import ICONS, THEME
+from nnbuilder.ui.window import MainWindow
+
+COLLECT_MILLISECONDS = 500
+
+
+def main(source: str | None) -> int:
+    gc.disable()
+    app = _start_qt()
+    window = open_window(app)
+    sys.excepthook = partial(_report, window)
+    for number in signal.SIGINT, signal.SIGTERM:
+        signal.signal(number, lambda *_: app.exit(130))
+    QTimer.singleShot(0, window, partial(window.documents.start, source))
+    try:
+        return app.exec()
+    finally:
+        window.stop_work()
+
+
+def open_window(app: QApplication) -> MainWindow:
+    app.setOrganizationName("nnbuilder")
+    app.setApplicationName("nnbuilder")
+    app.setWindowIcon(QIcon(str(ICONS / "nnbuilder.svg")))
+    THEME.install(app, str(QSettings().value("appearance", "System")))
+    window = MainWindow()
+    window.show()
+    collect_on_gui_thread(app)
+    QTimer.singleShot(100, window, _leave_a_core_free)
+    return window
+
+
+def collect_on_gui_thread(app: QApplication) -> None:
+    """A collection that happened to run on a worker could free a widget there, and crash."""
+    gc.disable()
+    gc.freeze()
+    timer = QTimer(app, interval=COLLECT_MILLISECONDS)
+    timer.timeout.connect(_collect)
+    timer.start()
+
+
+def _collect() -> None:
+    _, young_runs, middle_runs = gc.get_count()
+    gc.collect(2 if middle_runs >= 20 else 1 if young_runs >= 5 else 0)
+
+
+def _leave_a_core_free() -> None:
+    """Matrix products that used every core would keep the window waiting for one."""
+    from threadpoolctl import threadpool_limits
+
+    threadpool_limits(max((os.cpu_count() or 2) // 2, 1), "blas")
+
+
+def _start_qt() -> QApplication:
+    said: list[str] = []
+
+    def listen(kind: QtMsgType, context: object, message: str) -> None:
+        if kind != QtMsgType.QtFatalMsg:
+            said.append(message)
+            return
+        # Qt would abort as soon as this returns.
+        advice = "Check that the display is running and that DISPLAY names it."
+        os._exit(explain("The window could not be opened.", *said[:2], advice, LIBRARY_HELP))
+
+    qInstallMessageHandler(listen)
+    app = QApplication(sys.argv[:1])
+    qInstallMessageHandler(None)
+    return app
+
+
+def _report(window: MainWindow, kind: type[BaseException], error: BaseException, trace: TracebackType | None) -> None:
+    """The project is immutable, so whatever failed has not harmed it."""
+    traceback.print_exception(kind, error, trace)
+    cause = "There is not enough memory for that" if issubclass(kind, MemoryError) else "Something went wrong"
+    text = f"{cause} ({kind.__name__}: {str(error)[:160]}). Your work is unchanged."
+    if window.session.notice is None or window.session.notice.text != text:
+        window.session.notify(Notice(text))

@@ -1,0 +1,1 @@
+"""The network diagram, and the gestures on it."""

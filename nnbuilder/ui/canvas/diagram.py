@@ -1,0 +1,186 @@
+"""Painting a network. It holds no truth of its own, so any view can show any model with it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
+
+from nnbuilder.engine.activations import ACTIVATIONS
+from nnbuilder.model.model import Model
+from nnbuilder.project.names import UNBOUND, counted, layer_name, node_name
+from nnbuilder.ui.canvas.edges import Edges
+from nnbuilder.ui.canvas.layout import FOOTER_HEIGHT, TITLE_HEIGHT, Column, Layout, Node
+from nnbuilder.ui.pointer import Edge
+from nnbuilder.ui.shading import neuron_colors
+from nnbuilder.ui.theme import THEME, faded, font
+
+CENTRE = Qt.AlignmentFlag.AlignCenter
+
+
+@dataclass(frozen=True)
+class Looks:
+    """What a diagram shows besides the model."""
+
+    pictures: Mapping[int, QImage] = field(default_factory=dict)
+    hovered: int | Edge | None = None
+    selected: int | None = None
+    annotations: Mapping[int | Edge, str] = field(default_factory=dict)
+    badges: Mapping[int, str] = field(default_factory=dict)
+    """A word, such as "dead", over a node."""
+    tints: Mapping[int, str] = field(default_factory=dict)
+    """Border colours, beyond those of the first layer."""
+
+
+class Diagram:
+    """A model's shape in a layout. The layout may hold ids that the model lacks, which are drawn as empty slots."""
+
+    def __init__(self, model: Model, layout: Layout) -> None:
+        self.layout = layout
+        self.edges = Edges(layout, model.network)
+        network = model.network
+        self._places = {
+            node: (level, index)
+            for level, ids in enumerate(network.ids)
+            for index, node in enumerate(ids)
+            if node in layout.nodes
+        }
+        self._names = {node: node_name(model, *place) for node, place in self._places.items()}
+        self._tints = neuron_colors(network.ids[1], THEME.colors) if network.output_level > 1 else {}
+
+    def paint(self, painter: QPainter, model: Model, looks: Looks) -> None:
+        self.paint_panels(painter, model)
+        self.paint_network(painter, model, looks)
+
+    def paint_panels(self, painter: QPainter, model: Model) -> None:
+        """The part that training does not change."""
+        colors = THEME.colors
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        for column in self.layout.columns:
+            painter.setPen(Qt.PenStyle.NoPen)
+            painter.setBrush(QColor(colors.panel))
+            painter.drawRoundedRect(column.panel, 8, 8)
+            panel = column.panel
+            title = QRectF(panel.left(), panel.top() + 2, panel.width(), TITLE_HEIGHT)
+            footer = QRectF(panel.left() - 8, panel.bottom() - FOOTER_HEIGHT, panel.width() + 16, FOOTER_HEIGHT)
+            painter.setFont(font(13 if panel.width() > 60 else 11, bold=True))
+            first_that_fits(painter, title, colors.text, *self._titles(model, column.level))
+            painter.setFont(font(12 if panel.width() > 110 else 11))
+            first_that_fits(painter, footer, colors.muted, *count_texts(model, column.level))
+            if column.gap:
+                more = column.count - len(column.nodes)
+                painter.setFont(font(11))
+                first_that_fits(painter, column.gap, colors.muted, f"… {more:,} more", f"+{more:,}", "⋮")
+
+    def paint_network(self, painter: QPainter, model: Model, looks: Looks) -> None:
+        painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
+        self.edges.paint(painter, model.network, looks.hovered)
+        for column in self.layout.columns:
+            for node in column.nodes:
+                if node.id in self._places:
+                    self._paint_node(painter, model, column, node, looks)
+                else:
+                    paint_slot(painter, node.box)
+        for target, text in looks.annotations.items():
+            self._paint_annotation(painter, target, text)
+
+    def _titles(self, model: Model, level: int) -> list[str]:
+        name = layer_name(model, level)
+        short = {"Input": "In", "Output": "Out"}.get(name, f"H{level}")
+        if self.layout.has_controls or level == 0:
+            return [name, short]
+        activation = ACTIVATIONS[model.network.activations[level - 1]].label
+        return [f"{name} · {activation}", f"{short} · {activation}", name, short]
+
+    def _paint_node(self, painter: QPainter, model: Model, column: Column, node: Node, looks: Looks) -> None:
+        colors, box, name = THEME.colors, node.box, self._names[node.id]
+        tint = looks.tints.get(node.id) or self._tints.get(node.id)
+        is_muted, radius = node.id in model.network.muted, box.width() * 0.2
+        if node.id == looks.selected:
+            painter.setPen(QPen(QColor(colors.accent), 2))
+            painter.setBrush(QColor(colors.accent_soft))
+            margin = 4 if box.width() > 30 else 2.5
+            painter.drawRoundedRect(box.adjusted(-margin, -margin, margin, margin), radius + margin, radius + margin)
+        width = (2 if tint else 1) * (0.75 if box.width() < 30 else 1) + 1.5 * (node.id == looks.hovered)
+        style = Qt.PenStyle.DashLine if name == UNBOUND else Qt.PenStyle.SolidLine
+        painter.setPen(QPen(QColor(tint or (colors.text if node.id == looks.hovered else colors.faint)), width, style))
+        picture = None if name == UNBOUND or is_muted else looks.pictures.get(node.id)
+        painter.setBrush(_picture_brush(picture, box) if picture else QColor(colors.surface))
+        painter.drawRoundedRect(box, radius, radius)
+        level, index = self._places[node.id]
+        if level and box.width() > 24:
+            _paint_bias(painter, box, float(model.network.matrices[level - 1][-1, index]))
+        if badge := "muted" if is_muted else looks.badges.get(node.id):
+            paint_tag(painter, box.center(), badge if box.width() > 30 else "×", colors.muted, 10)
+        if node.label:
+            is_below = node.label.top() > box.bottom()
+            side = (
+                CENTRE if is_below else Qt.AlignmentFlag.AlignRight if column.level == 0 else Qt.AlignmentFlag.AlignLeft
+            )
+            painter.setFont(font(12 if is_below else 11, bold=bool(tint)))
+            painter.setPen(tint or (colors.faint if name == UNBOUND else colors.muted))
+            shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(node.label.width()))
+            painter.drawText(node.label, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+
+    def _paint_annotation(self, painter: QPainter, target: int | Edge, text: str) -> None:
+        nodes = self.layout.nodes
+        if isinstance(target, int):
+            if target in nodes:
+                paint_tag(painter, nodes[target].box.center(), text, THEME.colors.text)
+        elif target[0] in nodes and target[1] in nodes:
+            # Edges cross in the middle of a gap, so their tags sit toward the end where they lie apart.
+            counts = [self.layout.columns[nodes[node].level].count for node in target]
+            along = (0.78 if counts[1] >= counts[0] else 0.22) + 0.1 * (
+                nodes[target[counts[1] < counts[0]]].index % 2 - 0.5
+            )
+            paint_tag(painter, self.edges.path(target).pointAtPercent(along), text, THEME.colors.muted, 10)
+
+
+def count_texts(model: Model, level: int) -> list[str]:
+    """A layer's footer, from the fullest form to the shortest."""
+    neurons = model.layers[level]
+    if level == 0:
+        return [counted(neurons, "input"), f"{neurons:,}"]
+    inputs = model.layers[level - 1]
+    total = f"{(inputs + 1) * neurons:,}"
+    formula = f"({inputs:,} + 1) × {neurons:,} = {total}"
+    return [formula, formula.replace(" ", ""), total]
+
+
+def first_that_fits(painter: QPainter, box: QRectF, color: str, *texts: str) -> None:
+    metrics = painter.fontMetrics()
+    painter.setPen(color)
+    painter.drawText(box, CENTRE, next((text for text in texts if metrics.horizontalAdvance(text) <= box.width()), ""))
+
+
+def paint_slot(painter: QPainter, box: QRectF) -> None:
+    painter.setPen(QPen(QColor(THEME.colors.accent), 1.5, Qt.PenStyle.DashLine))
+    painter.setBrush(faded(THEME.colors.accent, 0.08))
+    painter.drawRoundedRect(box, box.width() * 0.2, box.width() * 0.2)
+
+
+def paint_tag(painter: QPainter, centre: QPointF, text: str, color: str, pixels: int = 11) -> None:
+    """A few characters on a chip that keeps them readable over anything."""
+    painter.setFont(font(pixels, bold=True))
+    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 7, pixels + 4)
+    box.moveCenter(centre)
+    painter.setPen(Qt.PenStyle.NoPen)
+    painter.setBrush(faded(THEME.colors.surface, 0.92))
+    painter.drawRoundedRect(box, 4, 4)
+    painter.setPen(color)
+    painter.drawText(box, CENTRE | Qt.TextFlag.TextSingleLine, text)
+
+
+def _paint_bias(painter: QPainter, box: QRectF, bias: float) -> None:
+    """A dot where the edges come in, which shows the bias as they show the weights."""
+    radius = 2 + min(abs(bias), 2) * box.width() / 50
+    painter.setPen(QPen(QColor(THEME.colors.surface), 1))
+    painter.setBrush(QColor(THEME.colors.of_sign(bias) if bias else THEME.colors.faint))
+    painter.drawEllipse(QPointF(box.left(), box.center().y()), radius, radius)
+
+
+def _picture_brush(picture: QImage, box: QRectF) -> QBrush:
+    # A brush repeats, so the picture reaches a little past the box to keep its far edge from bleeding in.
+    brush, across, down = QBrush(picture), box.width() / (picture.width() - 1), box.height() / (picture.height() - 1)
+    brush.setTransform(QTransform(across, 0, 0, down, box.left() - across / 2, box.top() - down / 2))
+    return brush

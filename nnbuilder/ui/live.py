@@ -1,0 +1,125 @@
+"""What follows from the project and is too slow for the GUI thread: the frame and the scores."""
+
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QObject, QTimer, Signal
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.errors import Progress, Refusal
+from nnbuilder.model.scores import Score, score
+from nnbuilder.project.document import Project
+from nnbuilder.project.slices import Slice, slice_for
+from nnbuilder.ui.frames import Frame, make_frame
+from nnbuilder.ui.runner import Runner
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.theme import THEME
+
+STALE_MILLISECONDS = 120
+"""After an edit, old scores may stay up this long. Blanking them at once would flicker."""
+SHARPEN_MILLISECONDS = 150
+
+
+class Scores(NamedTuple):
+    project: Project
+    training: Score | None
+    held_out: Score | None
+
+
+class Live(QObject):
+    framed = Signal()
+    scored = Signal()
+    cut_changed = Signal()
+
+    def __init__(self, session: Session) -> None:
+        super().__init__(session)
+        self._session = session
+        self._cut_source = _cut_source(session.project)
+        self._pictured: frozenset[int] = frozenset()
+        self.cut = slice_for(session.project)
+        self.frame = Frame(session.project, self.cut)
+        self.scores = Scores(session.project, None, None)
+        self._framer, self._scorer = Runner(self, rest=1), Runner(self, rest=4)
+        self._framer.finished.connect(self._take_frame)
+        self._scorer.finished.connect(self._take_scores)
+        self._sharpen = QTimer(self, singleShot=True, interval=SHARPEN_MILLISECONDS)
+        self._sharpen.timeout.connect(self._make_still_frame)
+        self._stale = QTimer(self, singleShot=True, interval=STALE_MILLISECONDS)
+        self._stale.timeout.connect(self._blank_scores)
+        session.edited.connect(self._follow_edit)
+        session.changed.connect(self._follow)
+        THEME.changed.connect(self._make_frame)
+        self._follow()
+
+    @property
+    def is_current(self) -> bool:
+        """The frame and the scores are those of the project as it is now."""
+        project = self._session.project
+        is_sharp = not (self._framer.is_busy or self._sharpen.isActive())
+        return (
+            is_sharp and self.frame.project is project and self.scores.project is project and not self._scorer.is_busy
+        )
+
+    def set_cut(self, cut: Slice) -> None:
+        self.cut = cut
+        self.cut_changed.emit()
+        self._make_frame()
+
+    def picture(self, nodes: frozenset[int]) -> None:
+        """Say which nodes are on show, and so need pictures."""
+        is_new, self._pictured = not nodes <= self._pictured, nodes
+        if is_new:
+            self._make_frame()
+
+    def _follow_edit(self) -> None:
+        project = self._session.project
+        source, old = _cut_source(project), self._cut_source
+        if source != old:
+            is_same_data = project.data and old[0] and project.data.name == old[0].name
+            self._cut_source, self.cut = source, slice_for(project, self.cut if is_same_data else None)
+            self._framer.cancel()
+            self.cut_changed.emit()
+        self._scorer.cancel()
+        self._stale.start()
+
+    def _follow(self) -> None:
+        self._make_frame()
+        self._scorer.refresh(partial(_score, self._session.project))
+
+    def _make_frame(self, is_moving: bool = True) -> None:
+        self._framer.refresh(
+            partial(make_frame, self._session.project, self.cut, self._pictured, THEME.colors, is_moving)
+        )
+        if is_moving:
+            self._sharpen.start()
+
+    def _make_still_frame(self) -> None:
+        self._make_frame(is_moving=False)
+
+    def _take_frame(self, frame: Frame) -> None:
+        self.frame = frame
+        self.framed.emit()
+
+    def _take_scores(self, scores: Scores) -> None:
+        self._stale.stop()
+        self.scores = scores
+        self.scored.emit()
+
+    def _blank_scores(self) -> None:
+        self._take_scores(Scores(self._session.project, None, None))
+
+
+def _cut_source(project: Project) -> tuple[Dataset | None, tuple[str, ...]]:
+    return project.data, project.model.columns
+
+
+def _score(project: Project, progress: Progress) -> Scores:
+    try:
+        examples = project.examples()
+    except Refusal:
+        return Scores(project, None, None)  # Train says why.
+    output = project.model.output
+    assert output is not None
+    return Scores(
+        project, *(score(project.network, output, part, progress) for part in (examples.training, examples.held_out))
+    )

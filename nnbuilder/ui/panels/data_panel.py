@@ -1,0 +1,131 @@
+"""The sidebar's Data section: the samples, and how they are generated and split."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
+
+from nnbuilder.data.samples import SAMPLES, make_sample, regenerate
+from nnbuilder.model.suggestion import suggest
+from nnbuilder.project import binding
+from nnbuilder.project.document import Project
+from nnbuilder.ui.notices import Notice
+from nnbuilder.ui.panels.form import Form
+from nnbuilder.ui.panels.tiles import SampleTile
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.widgets import Button, Follower, Label, Readout, Slider, as_html, column, row
+
+TILES = ("ring", "xor", "spirals", "placement", "parabola", "wave")
+ROW_COUNTS = (20, 30, 50, 100, 150, 200, 250, 300, 400, 600, 1_000, 2_000, 5_000, 10_000, 50_000)
+
+
+class DataPanel(QWidget):
+    def __init__(self, session: Session, open_table: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("data")
+        self._session = session
+        self.tiles = {name: SampleTile(name, partial(self.choose_sample, name)) for name in TILES}
+        grid = QGridLayout()
+        grid.setSpacing(3)
+        for number, tile in enumerate(self.tiles.values()):
+            grid.addWidget(tile, *divmod(number, 3))
+        self.name = Readout("small", right=True)
+        self.all_samples = Button("All samples", "Choose from every sample")
+        self.all_samples.setMenu(self._samples_menu())
+        self.open_table = Button("Open table…", "Train on your own CSV or spreadsheet (Ctrl+O)", open_table)
+        for button in self.all_samples, self.open_table:
+            button.setStyleSheet("padding: 4px 2px")
+        self.sliders = {
+            "noise": Slider("Noise", "How far the points stray from the pattern", 0, 100),
+            "rows": Slider("Rows", "How many points are generated", 0, len(ROW_COUNTS) - 1),
+            "classes": Slider("Classes", "How many classes are generated", 2, 3),
+            "held_out": Slider(
+                "Held out", "The share of rows that training never sees, kept for an honest score", 0, 18
+            ),
+        }
+        self._values = {name: Readout("small", right=True) for name in self.sliders}
+        self._form = Form("data_settings", 56)
+        for name, slider in self.sliders.items():
+            self._values[name].setFixedWidth(40)
+            self._form.add(slider, self._values[name])
+            slider.moved.connect(partial(self._move, name))
+        buttons = row(self.all_samples, self.open_table, spacing=4)
+        self.setLayout(column(row(Label("DATA", "heading"), self.name), grid, buttons, self._form, spacing=5))
+        Follower(self, self._refresh, session.edited)
+
+    def choose_sample(self, name: str) -> None:
+        session, title = self._session, SAMPLES[name].title
+        session.apply(f"Choose {title}", partial(binding.open_data, data=make_sample(name)))
+        offer_suggested_network(session)
+
+    def _samples_menu(self) -> QMenu:
+        menu = QMenu(self)
+        menu.setToolTipsVisible(True)
+        groups: dict[str, list[str]] = {"Synthetic classes": [], "Synthetic curves": [], "Real data": []}
+        for name, sample in SAMPLES.items():
+            groups[
+                "Real data" if not sample.generated else "Synthetic classes" if sample.classes else "Synthetic curves"
+            ].append(name)
+        for heading, names in groups.items():
+            menu.addSeparator()
+            menu.addAction(heading.upper()).setEnabled(False)
+            for name in names:
+                sample = SAMPLES[name]
+                action = menu.addAction(sample.title, partial(self.choose_sample, name))
+                action.setToolTip(as_html(f"{sample.description} {sample.credit}".strip()))
+        return menu
+
+    def _refresh(self) -> None:
+        project = self._session.project
+        data, recipe = project.data, project.data and project.data.recipe
+        sample = SAMPLES.get(recipe.name) if recipe else None
+        self.name.setText(sample.title if sample else data.name if data else "none")
+        for name, tile in self.tiles.items():
+            tile.is_current = bool(recipe and recipe.name == name)
+            tile.update()
+        is_generated = bool(recipe) and (sample is None or sample.generated)
+        shown = {
+            "noise": is_generated,
+            "rows": is_generated,
+            "classes": is_generated and bool(sample and sample.most_classes > 2),
+        }
+        for name, slider in self.sliders.items():
+            self._form.show_row(slider, shown.get(name, data is not None))
+        self._show("held_out", round(project.settings.held_out * 20), f"{project.settings.held_out:.0%}")
+        if recipe:
+            self._show("noise", round(recipe.noise * 100), f"{recipe.noise:.0%}")
+            self._show("rows", sum(count < recipe.rows for count in ROW_COUNTS), f"{recipe.rows:,}")
+            self._show("classes", recipe.classes, str(recipe.classes), sample.most_classes if sample else 2)
+
+    def _show(self, name: str, position: int, text: str, highest: int | None = None) -> None:
+        self.sliders[name].show_value(position, highest)
+        self._values[name].setText(text)
+
+    def _move(self, name: str, position: int) -> None:
+        session, gesture = self._session, self.sliders[name].gesture
+        if name == "held_out":
+            session.apply_slow(
+                "Change the held-out share", partial(binding.with_settings, held_out=position / 20), gesture
+            )
+            if binding.waits_for_reset(session.project):
+                text = "The other rows have been trained on, so more can be held out only after a Reset."
+                session.notify(Notice(text, {"Reset now": partial(session.apply_slow, "Reset", binding.reset)}, False))
+            return
+        value = position / 100 if name == "noise" else ROW_COUNTS[position] if name == "rows" else position
+
+        def regenerated(project: Project) -> Project:
+            return binding.update_data(project, regenerate(binding.data_of(project), **{name: value}))
+
+        session.apply(f"Change the {name}", regenerated, gesture)
+
+
+def offer_suggested_network(session: Session) -> None:
+    """After a change of data, if the user's own layers were kept."""
+    project = session.project
+    suggestion = suggest(project.data)
+    if project.data and not (project.fits_data and project.model.layers[1:-1] == suggestion.hidden):
+        text = (
+            "Your layers were kept." if any(project.model.layers) else "Drag nodes onto the canvas to build a network."
+        )
+        use = partial(session.apply_slow, "Use the suggested network", binding.suggested_network)
+        session.notify(Notice(text, {"Use the suggested network": use}, is_problem=False))

@@ -1,0 +1,46 @@
+"""The strip on the left: nodes to drag, the data, and the training settings."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QScrollArea, QWidget
+
+from nnbuilder.project.gestures import NodeKind
+from nnbuilder.ui.panels.data_panel import DataPanel
+from nnbuilder.ui.panels.tiles import NodeTile
+from nnbuilder.ui.panels.training_panel import TrainingPanel
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.widgets import STRETCH, Label, column, row
+
+WIDTH = 232
+NODE_TIPS: dict[NodeKind, str] = {
+    "input": "Drag onto the input layer to feed in the next column, or click",
+    "hidden": "Drag onto a hidden layer for one more neuron, or between two layers for a new one",
+    "output": "Drag onto the output layer for one output per class, or for another class or target",
+}
+
+
+class Sidebar(QScrollArea):
+    def __init__(
+        self, session: Session, add_node: Callable[[NodeKind], object], open_table: Callable[[], object]
+    ) -> None:
+        super().__init__()
+        self.setObjectName("sidebar")
+        self.nodes = {kind: NodeTile(kind, tip, partial(add_node, kind)) for kind, tip in NODE_TIPS.items()}
+        self.palette_panel = QWidget()
+        self.palette_panel.setObjectName("palette")
+        self.palette_panel.setLayout(
+            column(Label("DRAG ONTO THE CANVAS", "heading"), row(*self.nodes.values(), spacing=3), spacing=5)
+        )
+        self.data = DataPanel(session, open_table)
+        self.training = TrainingPanel(session)
+        content = QWidget()
+        content.setLayout(
+            column(self.palette_panel, self.data, self.training, STRETCH, spacing=12, margins=(11, 10, 11, 6))
+        )
+        self.setWidget(content)
+        self.setWidgetResizable(True)
+        self.setFixedWidth(WIDTH)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

@@ -1,0 +1,85 @@
+"""The strip along the bottom: whether a line is enough, the task under way, and the state of things."""
+
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Split
+from nnbuilder.model.inputs import Input
+from nnbuilder.project.names import counted, shape_text
+from nnbuilder.ui.runner import Job, Runner
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.trainer import Trainer
+from nnbuilder.ui.widgets import Button, Follower, Label, Readout, row
+
+TASK_MILLISECONDS = 150
+"""How often a task's progress is shown. One that ends sooner is never shown at all."""
+VERDICT_DELAY = 0.4
+STATES = {"settled": "stopped improving", "stepping": "training"}
+
+
+class StatusBar(QStatusBar):
+    def __init__(self, session: Session, trainer: Trainer) -> None:
+        super().__init__()
+        self._session, self._trainer = session, trainer
+        self.verdict, self.summary = Readout("small"), Label(role="small")
+        self.verdict.setObjectName("verdict")
+        self.task, self.progress = Label(), QProgressBar(textVisible=False, maximum=1000)
+        self.progress.setFixedWidth(140)
+        self.cancel = Button("Cancel", "Stop this task", self._cancel, "quiet")
+        self._task_strip, strip = QWidget(), QWidget()
+        self._task_strip.setLayout(row(self.task, self.progress, self.cancel))
+        self._task_strip.hide()
+        strip.setLayout(row(self.verdict, self._task_strip, self.summary, spacing=16, margins=(9, 0, 8, 0)))
+        strip.setFixedHeight(22)
+        self.addWidget(strip, 1)
+        self.setSizeGripEnabled(False)
+        self._judged: object = None
+        self._judge = Runner(self)
+        self._judge.finished.connect(self.verdict.setText)
+        self._timer = QTimer(self, interval=TASK_MILLISECONDS)
+        self._timer.timeout.connect(self._show_task)
+        session.tasks_changed.connect(self._follow_tasks)
+        Follower(self, self._refresh, session.edited, trainer.state_changed)
+
+    def _refresh(self) -> None:
+        project = self._session.project
+        shape = (
+            shape_text(project.model)
+            if len(project.model.layers) <= 8
+            else counted(len(project.model.layers) - 2, "hidden layer")
+        )
+        rows = counted(len(project.data.table), "row") if project.data else "no data"
+        self.summary.setText("   ·   ".join([shape, rows, STATES.get(self._trainer.state, self._trainer.state)]))
+        if (judged := (project.data, project.model.inputs, project.split)) != self._judged:
+            self._judged = judged
+            self.verdict.setText("")
+            self._judge.start(partial(_verdict, *judged))
+
+    def _follow_tasks(self) -> None:
+        if self._session.tasks:
+            self._timer.start()
+        else:
+            self._timer.stop()
+            self._task_strip.hide()
+
+    def _show_task(self) -> None:
+        task, title = list(self._session.tasks.items())[-1]
+        self.task.setText(f"{title}…")
+        self.progress.setMaximum(1000 if task.fraction else 0)
+        self.progress.setValue(int(task.fraction * 1000))
+        self._task_strip.show()
+
+    def _cancel(self) -> None:
+        self._session.end_task(list(self._session.tasks)[-1])
+
+
+def _verdict(data: Dataset | None, inputs: tuple[Input | None, ...], split: Split, job: Job) -> str:
+    if data is None or not any(inputs) or not len(split.training):
+        return ""
+    job.sleep(VERDICT_DELAY)  # Lets the window paint first, and a dragged slider come to rest.
+    from nnbuilder.sizing.separability import verdict
+
+    return str(verdict(data, inputs, split.training, job))

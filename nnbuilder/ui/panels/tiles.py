@@ -1,0 +1,110 @@
+"""The sidebar's picture buttons: nodes to drag, and samples to choose."""
+
+from collections.abc import Callable
+
+import numpy as np
+from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QApplication
+
+from nnbuilder.data.samples import SAMPLES, make_sample
+from nnbuilder.project.gestures import NewNode, NodeKind
+from nnbuilder.ui.canvas.mime import start_drag
+from nnbuilder.ui.containment import painting
+from nnbuilder.ui.theme import THEME, font
+from nnbuilder.ui.widgets import Button
+
+CAPTION_HEIGHT = 17
+
+
+class Tile(Button):
+    def __init__(self, text: str, tip: str, action: Callable[[], object]) -> None:
+        super().__init__(text, tip, action)
+        self.setFixedHeight(60)
+        self.is_current = False
+
+    def sizeHint(self) -> QSize:
+        return QSize(56, 60)
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def paint_picture(self, painter: QPainter, box: QRectF) -> None:
+        raise NotImplementedError
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, box = THEME.colors, QRectF(self.rect()).adjusted(1, 1, -1, -1)
+        with painting(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            border = (
+                colors.accent
+                if self.is_current or self.hasFocus()
+                else colors.faint
+                if self.underMouse()
+                else colors.border
+            )
+            painter.setPen(QPen(QColor(border), 2 if self.is_current else 1))
+            painter.setBrush(QColor(colors.accent_soft if self.hasFocus() else colors.panel))
+            painter.drawRoundedRect(box, 7, 7)
+            self.paint_picture(painter, box.adjusted(6, 5, -6, -CAPTION_HEIGHT - 1))
+            painter.setFont(font(11))
+            painter.setPen(colors.text if self.is_current or self.underMouse() else colors.muted)
+            painter.drawText(
+                box.adjusted(0, box.height() - CAPTION_HEIGHT - 2, 0, -1), Qt.AlignmentFlag.AlignCenter, self.text()
+            )
+
+
+class NodeTile(Tile):
+    def __init__(self, kind: NodeKind, tip: str, add: Callable[[], object]) -> None:
+        super().__init__(kind.capitalize(), tip, add)
+        self.kind: NodeKind = kind
+        self._pressed = QPoint()
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+
+    def paint_picture(self, painter: QPainter, box: QRectF) -> None:
+        colors, side = THEME.colors, min(box.width(), box.height()) - 6
+        square = QRectF(0, 0, side, side)
+        square.moveCenter(box.center())
+        painter.setPen(
+            QPen(QColor({"input": colors.muted, "hidden": colors.accent, "output": colors.text}[self.kind]), 2)
+        )
+        painter.setBrush(QColor(colors.surface))
+        painter.drawRoundedRect(square, side / 4, side / 4)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._pressed = event.position().toPoint()
+        super().mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (
+            self.isDown()
+            and (event.position().toPoint() - self._pressed).manhattanLength() >= QApplication.startDragDistance()
+        ):
+            self.setDown(False)
+            picture = QPixmap(QSize(44, 44) * self.devicePixelRatioF())
+            picture.setDevicePixelRatio(self.devicePixelRatioF())
+            picture.fill(THEME.colors.surface)
+            with QPainter(picture) as painter:
+                painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+                self.paint_picture(painter, QRectF(-2, -2, 48, 48))
+            start_drag(self, NewNode(self.kind), picture)
+
+
+class SampleTile(Tile):
+    def __init__(self, name: str, choose: Callable[[], object]) -> None:
+        super().__init__(
+            SAMPLES[name].title if " " not in SAMPLES[name].title else name.capitalize(),
+            SAMPLES[name].description,
+            choose,
+        )
+        data = make_sample(name, rows=130)
+        places = np.column_stack([column.values for column in data.table.columns[:2]])
+        self._places = ((places - places.min(0)) / np.ptp(places, axis=0)).tolist()
+        self._classes = data.class_codes.tolist() if data.classes else [1] * len(places)
+
+    def paint_picture(self, painter: QPainter, box: QRectF) -> None:
+        width = min(box.width(), box.height() * 1.15)
+        left = box.center().x() - width / 2
+        for (across, up), code in zip(self._places, self._classes, strict=True):
+            painter.setPen(QPen(QColor(THEME.colors.of_class(code)), 2.4, c=Qt.PenCapStyle.RoundCap))
+            painter.drawPoint(QPointF(left + across * width, box.bottom() - up * box.height()))

@@ -1,0 +1,84 @@
+"""The strip along the top: Train, Step, Reset, the pace, the modes and Export."""
+
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
+from PySide6.QtWidgets import QFrame, QWidget
+
+from nnbuilder.ui.pacing import FULL_SPEED, WATCH
+from nnbuilder.ui.trainer import Trainer
+from nnbuilder.ui.widgets import STRETCH, Button, Label, Segmented, Slider, describe, row
+
+PACES = (2, 6, 20, WATCH, 120, 250, 500, 1_000, FULL_SPEED)
+PACE_TIP = "How fast training runs. Data that is slow anyway is never held back."
+
+
+class Toolbar(QFrame):
+    def __init__(self, trainer: Trainer, modes: Mapping[str, str], export: Callable[[], object]) -> None:
+        super().__init__()
+        self.setObjectName("toolbar")
+        self._trainer = trainer
+        self._icons = {is_running: _icon(is_running) for is_running in (False, True)}
+        self.train = Button("Train", "Train, or pause (Space)", trainer.toggle, "primary")
+        self.train.setFixedWidth(92)
+        self.step = Button("Step", "Train for one epoch (Ctrl+T)", trainer.step)
+        self.reset = Button("Reset", "Go back to the starting weights of this seed (Ctrl+R)", trainer.reset)
+        self.pace = Slider("Pace", PACE_TIP, 0, len(PACES) - 1)
+        self.pace.setFixedWidth(96)
+        self.pace.moved.connect(self._set_pace)
+        self.pace.setValue(PACES.index(WATCH))
+        self.modes = Segmented(modes)
+        self.modes.setVisible(len(modes) > 1)
+        self.export = Button("Export weights…", "Save the weights and their scaling as JSON (Ctrl+E)", export)
+        pace = QWidget()
+        pace.setLayout(row(Label("Watch", "small"), self.pace, Label("Full speed", "small"), margins=(12, 0, 0, 0)))
+        for name, widget in {
+            "step": self.step,
+            "reset": self.reset,
+            "pace": pace,
+            "modes": self.modes,
+            "export": self.export,
+        }.items():
+            widget.setObjectName(name)
+        self.setLayout(
+            row(
+                self.train,
+                self.step,
+                self.reset,
+                pace,
+                STRETCH,
+                self.modes,
+                STRETCH,
+                self.export,
+                margins=(11, 6, 10, 7),
+            )
+        )
+        trainer.state_changed.connect(self._show_state)
+        self._show_state()
+
+    def _set_pace(self, position: int) -> None:
+        rate = self._trainer.pace.epochs_per_second = PACES[position]
+        describe(
+            self.pace, "Pace", f"{'Full speed' if rate == FULL_SPEED else f'{rate:g} epochs a second'}. {PACE_TIP}"
+        )
+
+    def _show_state(self) -> None:
+        is_running = self._trainer.state == "training"
+        self.train.setText(" Pause" if is_running else " Train")
+        self.train.setAccessibleName(self.train.text().strip())
+        self.train.setIcon(self._icons[is_running])
+
+
+def _icon(is_pause: bool) -> QIcon:
+    picture = QPixmap(48, 48)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor("white"))
+        if is_pause:
+            painter.drawRects([QRectF(9, 8, 11, 32), QRectF(28, 8, 11, 32)])
+        else:
+            painter.drawPolygon([QPointF(10, 7), QPointF(41, 24), QPointF(10, 41)])
+    return QIcon(picture)

@@ -1,0 +1,75 @@
+"""The modes, tabs and features of the window. To add one, add its line here.
+
+Each is named as "module:callable" under `nnbuilder.ui`, and is called with the window. Modes and tabs are imported
+and built when they are first shown, so they cost nothing at start-up.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pkgutil import resolve_name
+from typing import Any
+
+from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from nnbuilder.ui.widgets import column
+
+
+@dataclass(frozen=True)
+class Part:
+    title: str
+    maker: str
+    tip: str = ""
+
+    def make(self, window: QWidget) -> Any:
+        return resolve_name(f"nnbuilder.ui.{self.maker}")(window)
+
+
+MODES = [
+    Part("Build", "modes.build:BuildMode", "Drag a network together and train it"),
+    Part("Draw boundary", "modes.draw.mode:DrawMode", "Draw the boundary you want, and get the network that makes it"),
+    Part("Find the size", "modes.size.mode:SizeMode", "Try many sizes at once, and see which is enough"),
+    Part("Predict", "modes.predict.mode:PredictMode", "Use the network on new rows"),
+]
+TABS = [
+    Part("Neuron", "tabs.neuron.tab:NeuronTab", "The selected neuron's equation and weights"),
+    Part("Forward pass", "tabs.forward.tab:ForwardTab", "Follow one row through the network, and its gradient back"),
+    Part("Matrices", "tabs.matrices.tab:MatricesTab", "Each layer as a matrix product"),
+    Part("Layers", "tabs.layers.tab:LayersTab", "What each layer makes of the data"),
+    Part("Data", "tabs.data.tab:DataTab", "The table's rows and columns"),
+    Part("Metrics", "tabs.metrics.tab:MetricsTab", "How good the predictions are, and where they go wrong"),
+]
+FEATURES = [
+    Part("Timeline", "timeline:Timeline"),
+    Part("Neuron tools", "tabs.neuron.tools:NeuronTools"),
+    Part("Brush", "brush.feature:Brush"),
+    Part("Dimensions", "dimensions.feature:Dimensions"),
+]
+
+
+def _is_written(part: Part) -> bool:
+    from pathlib import Path
+
+    return Path(__file__).parent.joinpath(part.maker.split(":")[0].replace(".", "/") + ".py").exists()
+
+
+MODES, TABS, FEATURES = ([part for part in parts if _is_written(part)] for parts in (MODES, TABS, FEATURES))
+
+
+class LazyPage(QWidget):
+    def __init__(self, part: Part, window: QWidget) -> None:
+        super().__init__()
+        self.part = part
+        self._window = window
+        self._layout = column()
+        self.setLayout(self._layout)
+
+    @cached_property
+    def content(self) -> QWidget:
+        content: QWidget = self.part.make(self._window)
+        self._layout.addWidget(content)
+        content.show()
+        return content
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.content.show()

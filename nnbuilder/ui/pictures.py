@@ -1,0 +1,110 @@
+"""The picture in each node. `wanted` lists, for each level, the indexes of the nodes that need one."""
+
+from functools import lru_cache
+
+import numpy as np
+from PySide6.QtGui import QImage
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.evaluation import trace
+from nnbuilder.model.inputs import Input, NumberInput, encode
+from nnbuilder.project.document import Project
+from nnbuilder.ui.shading import as_image, class_pixels, signed_pixels
+from nnbuilder.ui.theme import Colors
+
+REACH = 0.9
+CURVE_HEIGHT = 48
+IMAGES_SEARCHED = 600
+
+
+def class_indexes(project: Project) -> tuple[int, ...]:
+    """Which class colour each of the model's classes has. Colours follow the data's order."""
+    known = {name: index for index, name in enumerate(project.data.classes)} if project.data else {}
+    named = [known.get(name, place) for place, name in enumerate(project.model.classes)]
+    return (*named, *range(len(named), max(project.model.layers[-1], 2)))
+
+
+def slice_pictures(project: Project, wanted: list[list[int]], values: list[Array], colors: Colors) -> dict[int, QImage]:
+    """What each node gives over the plot. `values` holds, for each level, the wanted nodes on a grid of 1 or 2 axes."""
+    network, pictures = project.network, {}
+    for level, (indexes, grids) in enumerate(zip(wanted, values, strict=True)):
+        if not indexes:
+            continue
+        activation = network.activations[level - 1] if level else "linear"
+        is_class = level == network.output_level and activation != "linear"
+        if is_class and network.sizes[-1] > 1:
+            own = np.reshape(indexes, (-1, 1, 1))
+            pixels = class_pixels(own, np.abs(_upright(grids, 0)), class_indexes(project), colors, REACH)
+        elif is_class:
+            lean = _upright(2 * grids - 1, -1)
+            pixels = class_pixels(lean > 0, np.abs(lean), class_indexes(project), colors, REACH)
+        else:
+            pixels = signed_pixels(_upright(_signed(grids, activation), -1), colors, REACH)
+        pictures |= {network.ids[level][index]: as_image(each) for index, each in zip(indexes, pixels, strict=True)}
+    unbound = (network.ids[0][index] for index in wanted[0] if project.model.inputs[index] is None)
+    for node in unbound:
+        del pictures[node]
+    return pictures
+
+
+def image_pictures(project: Project, wanted: list[list[int]], colors: Colors) -> dict[int, QImage]:
+    """For image data: an input's place, a first-layer neuron's weights, and what excites a deeper one most."""
+    data, network = project.data, project.network
+    assert data is not None and data.image_side is not None
+    side = data.image_side
+    nodes, places = _pixel_places(project.model.inputs, data)
+    shades: dict[int, Array] = {}
+    for index in set(wanted[0]) & set(nodes):
+        shades[network.ids[0][index]] = (np.arange(side * side) == places[nodes.index(index)]).reshape(side, side) * 1.0
+    for index in wanted[1]:
+        weights = np.zeros(side * side)
+        weights[places] = network.matrices[0][nodes, index]
+        shades[network.ids[1][index]] = weights.reshape(side, side) / (np.abs(weights).max() or 1)
+    if network.output_level > 1 and network.sizes[-1]:
+        x, images = _searched_images(project.model.inputs, data, project.some_rows(IMAGES_SEARCHED).tobytes())
+        for level, sums in enumerate(trace(network, x).sums[1:], 2):
+            for index in wanted[level]:
+                best = np.resize(np.argsort(-sums[index])[:4], 4)
+                shades[network.ids[level][index]] = np.block([list(images[best[:2]]), list(images[best[2:]])])
+    # Enlarged here, so that smooth scaling on the canvas keeps the pixels square.
+    blocks = {node: each.repeat(zoom := -(-48 // len(each)), 0).repeat(zoom, 1) for node, each in shades.items()}
+    return {node: as_image(signed_pixels(each, colors)) for node, each in blocks.items()}
+
+
+@lru_cache(maxsize=1)
+def _pixel_places(inputs: tuple[Input | None, ...], data: Dataset) -> tuple[list[int], list[int]]:
+    """The indexes of the inputs that are pixels, and where each lies in the image."""
+    order = {name: place for place, name in enumerate(data.features)}
+    pixels = {index: order[node.column] for index, node in enumerate(inputs) if isinstance(node, NumberInput)}
+    return list(pixels), list(pixels.values())
+
+
+@lru_cache(maxsize=1)
+def _searched_images(inputs: tuple[Input | None, ...], data: Dataset, row_bytes: bytes) -> tuple[Array, Array]:
+    rows, side = np.frombuffer(row_bytes, np.intp), data.image_side or 1
+    raw = np.nan_to_num(np.array([data.table[name].values[rows] for name in data.features]).T)
+    images = (raw - raw.min()) / (np.ptp(raw) or 1)
+    return encode(inputs, data.table, rows)[:, :-1], images.reshape(-1, side, side)
+
+
+def _signed(grids: Array, activation: str) -> Array:
+    """Spread a layer's outputs over −1 to 1."""
+    if activation in ("sigmoid", "step"):
+        return 2 * grids - 1
+    if activation in ("tanh", "sine"):
+        return grids
+    largest = np.abs(grids).max(tuple(range(1, grids.ndim)), keepdims=True)
+    spread: Array = grids / np.maximum(largest, 1)
+    return spread
+
+
+def _upright(grids: Array, low: float) -> Array:
+    """Turn grids so that up is up. Along one axis, draw the area under each curve, between `low` and 1."""
+    if grids.ndim == 3:
+        return grids[:, ::-1]
+    heights, step = np.linspace(1.1, low - 0.1, CURVE_HEIGHT, retstep=True)
+    curves, heights = grids[:, None, :], heights[:, None]
+    covered = np.minimum(heights - np.minimum(curves, 0), np.maximum(curves, 0) - heights) / -step + 0.5
+    area: Array = covered.clip(0, 1) * np.where(curves < 0, -0.85, 0.85)
+    return area

@@ -1,0 +1,1 @@
+"""The decision regions, the loss and the parameter counts."""

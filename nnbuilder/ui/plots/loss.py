@@ -1,0 +1,107 @@
+"""The Loss pane: the training and held-out curves."""
+
+import math
+
+import numpy as np
+from PySide6.QtGui import QPainter, QTransform
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.heads import HEADS
+from nnbuilder.ui.live import Live
+from nnbuilder.ui.plots.base import Plot, pen, polyline
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.theme import THEME
+from nnbuilder.ui.widgets import Button, Card, Follower, Readout, describe
+
+MOST_DRAWN = 256
+SMALLEST_LOSS = 1e-12
+
+
+class LossCard(Card):
+    def __init__(self, session: Session, live: Live) -> None:
+        super().__init__("Loss", "loss")
+        self._session, self._live = session, live
+        self.log = Button("log", "Show the loss on a logarithmic scale", self._refresh, "quiet")
+        self.log.setCheckable(True)
+        self.training, self.held_out = Readout(right=True), Readout(right=True)
+        self.plot = Plot("Loss against epoch")
+        self.plot.axes["left"].setWidth(40)
+        self._ticks: list[tuple[float, str]] = []
+        self.curves: list[Array] = []
+        """Training, then held out: epochs and losses as they are drawn."""
+        self._layer = self.plot.add_layer(self._paint)
+        self.held_out.setFixedWidth(108)
+        for widget in self.log, self.training, self.held_out:
+            self.header.addWidget(widget)
+        self.body.addWidget(self.plot, 1)
+        Follower(self, self._refresh, live.scored, session.edited, THEME.changed)
+
+    def _refresh(self) -> None:
+        project, (scored, *scores) = self._session.project, self._live.scores
+        history, colors = project.history, THEME.colors
+        for readout, name, score, color in zip(
+            (self.training, self.held_out),
+            ("training", "held out"),
+            scores,
+            (colors.accent, colors.held_out),
+            strict=True,
+        ):
+            readout.color = color
+            readout.setText(f"{name} {loss_text(score.loss)}" if score else "")
+        head = HEADS.get(project.network.activations[-1], HEADS["linear"])
+        if (tip := f"The {head.loss_name} after each epoch") != self.plot.accessibleDescription():
+            describe(self.plot, "Loss against epoch", tip)
+        points = history.losses
+        if len(points) > MOST_DRAWN:
+            points = points[np.linspace(0, len(points) - 1, MOST_DRAWN).astype(np.intp)]
+        if scored is project and scores[0] and history.epoch == history.last_epoch:
+            # After an edit, the curves end at the loss that the weights have now.
+            points = np.vstack([points, [history.epoch, *(score.loss if score else np.nan for score in scores)]])
+        self.curves = [self.on_scale(points[:, [0, column]]) for column in (1, 2)]
+        self._fit_ranges(points[-1, 0] if len(points) else 0)
+        self._layer.update()
+
+    def on_scale(self, curve: Array) -> Array:
+        """The finite points of a curve, where the plot's scale puts them."""
+        curve = curve[np.isfinite(curve[:, 1])]
+        if self.log.isChecked():
+            curve[:, 1] = np.log10(np.maximum(curve[:, 1], SMALLEST_LOSS))
+        return curve
+
+    def _fit_ranges(self, last_epoch: float) -> None:
+        # Ranges move in round steps, so the axes hold still and need no repaint on most frames.
+        losses = np.concatenate([curve[:, 1] for curve in self.curves])
+        is_log, axis = self.log.isChecked(), self.plot.axes["left"]
+        if is_log:
+            low = math.floor(losses.min()) if len(losses) else -2
+            up = float(low), float(max(math.ceil(losses.max()) if len(losses) else 0, low + 1))
+            ticks = [
+                (float(power), f"{10.0**power:g}") for power in range(low, int(up[1]) + 1, int(up[1] - low) // 4 + 1)
+            ]
+        else:
+            up = 0.0, round_up(losses.max() if len(losses) else 1)
+            ticks = [(share * up[1], f"{share * up[1]:.3g}") for share in (0, 0.5, 1)]
+        if ticks != self._ticks:
+            self._ticks = ticks
+            axis.setTicks([ticks])
+        margin = 0.02 * (up[1] - up[0])
+        self.plot.set_ranges((0, 1.04 * round_up(max(last_epoch, 20))), (up[0] - margin, up[1] + margin))
+
+    def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
+        colors, right = THEME.colors, self.plot.view_box.viewRange()[0][1]
+        painter.setPen(pen(colors.border))
+        for level, _ in self._ticks:
+            painter.drawPolyline(polyline(np.array([(0, level), (right, level)]), to_pixels))
+        for curve, color in reversed(list(zip(self.curves, (colors.accent, colors.held_out), strict=False))):
+            painter.setPen(pen(color, 1.6))
+            painter.drawPolyline(polyline(curve, to_pixels))
+
+
+def loss_text(loss: float) -> str:
+    return f"{loss:.3f}" if 0.001 <= loss < 100 else f"{loss:.1e}" if loss else "0"
+
+
+def round_up(value: float) -> float:
+    """The next round number."""
+    decade = 10.0 ** math.floor(math.log10(max(value, SMALLEST_LOSS)))
+    return next((step * decade for step in (1, 1.5, 2, 3, 4, 6, 8) if step * decade >= value), 10 * decade)

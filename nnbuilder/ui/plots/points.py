@@ -1,0 +1,126 @@
+"""The data's rows as dots on a slice: filled for training, hollow for held out, and faint if far from the slice."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtGui import QBrush, QColor, QPen
+from PySide6.QtWidgets import QGraphicsItem
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import HELD_OUT, NO_TARGET, Rows, Split
+from nnbuilder.engine.calls import Array
+from nnbuilder.project.slices import Axis, Slice, axis_of
+from nnbuilder.ui.frames import VALUE_SPAN
+from nnbuilder.ui.shading import signed_pixels
+from nnbuilder.ui.theme import THEME, Colors, faded
+
+MOST_POINTS = 2_000
+OPACITIES = (1.0, 0.6, 0.35, 0.18)
+VALUE_SHADES = 8
+PROBABILITY = Axis("probability", -0.08, 1.08, 0.5)
+
+
+@dataclass(frozen=True, eq=False)
+class Points:
+    rows: Rows
+    places: Array
+    """Rows × 2, in the data's units."""
+    is_held_out: Array
+    fade: Array
+    """An index into `OPACITIES`."""
+    up: Axis
+    """The plot's upright axis: a column of the slice, or with one input, what is predicted."""
+
+
+def shown_rows(split: Split) -> Rows:
+    """All rows with a target, or a fixed random part of a large table."""
+    if len(split.roles) <= MOST_POINTS:
+        return np.flatnonzero(split.roles != NO_TARGET)
+    rows = np.random.default_rng(0).choice(len(split.roles), MOST_POINTS, replace=False)
+    return rows[split.roles[rows] != NO_TARGET]
+
+
+def points_on(cut: Slice, data: Dataset, split: Split) -> Points:
+    rows = shown_rows(split)
+    along = [_spread(axis, axis.places(data.table, rows)) for axis in cut.axes]
+    if len(along) == 2:
+        up = cut.axes[1]
+    elif data.task == "regression":
+        up = axis_of(data, data.targets[0], rows)
+        along.append(up.places(data.table, rows))
+    else:
+        up = PROBABILITY
+        along.append(data.class_codes[rows] / max(len(data.classes) - 1, 1))
+    places = np.column_stack(along)
+    seen = np.flatnonzero(~np.isnan(places).any(1))
+    fade = _fade(cut, data, rows[seen])
+    seen = seen[order := np.argsort(-fade, kind="stable")]
+    return Points(rows[seen], places[seen], split.roles[rows[seen]] == HELD_OUT, fade[order], up)
+
+
+def point_colors(data: Dataset, rows: Rows, colors: Colors, by_value: bool = True) -> list[str]:
+    if data.classes:
+        return [colors.of_class(code) for code in data.class_codes[rows].tolist()]
+    if not by_value or not len(rows):
+        return [colors.positive] * len(rows)
+    values = data.table[data.targets[0]].values[rows]
+    values = values / (np.abs(values).max() or 1)
+    scaled = np.rint((values - values.mean()) / (values.std() or 1) / VALUE_SPAN * VALUE_SHADES) / VALUE_SHADES
+    return [f"#{pixel & 0xFFFFFF:06x}" for pixel in signed_pixels(scaled, colors).tolist()]
+
+
+class PointsItem(pg.ScatterPlotItem):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
+
+    def show_points(self, points: Points, data: Dataset, by_value: bool, size: float) -> None:
+        colors = THEME.colors
+        rim = colors.muted if by_value and not data.classes else colors.surface
+        styles = [
+            _style(color, is_held_out, fade, colors.surface, rim)
+            for color, is_held_out, fade in zip(
+                point_colors(data, points.rows, colors, by_value),
+                points.is_held_out.tolist(),
+                points.fade.tolist(),
+                strict=True,
+            )
+        ]
+        self.setData(pos=points.places, size=size, pen=[pen for pen, _ in styles], brush=[brush for _, brush in styles])
+
+    def mouseClickEvent(self, event: object) -> None:
+        """The plot handles the mouse itself."""
+
+
+@lru_cache(maxsize=4096)
+def _style(color: str, is_held_out: bool, fade: int, surface: str, rim: str) -> tuple[QPen, QBrush]:
+    # Shared pens and brushes let pyqtgraph draw each kind of dot once.
+    outline, fill = (color, surface) if is_held_out else (rim, color)
+    pen = QPen(faded(outline, OPACITIES[fade]), 1.4 if is_held_out else 0.7)
+    pen.setCosmetic(True)
+    return pen, QBrush(QColor(faded(fill, OPACITIES[fade])))
+
+
+def _spread(axis: Axis, places: Array) -> Array:
+    """Rows of one category are scattered a little, or they would all be one dot."""
+    return (
+        places + np.random.default_rng(list(axis.column.encode())).uniform(-0.3, 0.3, len(places))
+        if axis.categories
+        else places
+    )
+
+
+def _fade(cut: Slice, data: Dataset, rows: Rows) -> Array:
+    """By the root mean square distance from the slice, over the held columns, as a share of their ranges."""
+    squares = np.zeros(len(rows))
+    held = list(cut.held.items())[:: len(cut.held) // 32 + 1]
+    for name, place in held:
+        axis = cut.columns[name]
+        offsets = np.nan_to_num(axis.places(data.table, rows) - place)
+        squares += 0.2 * (offsets != 0) if axis.categories else np.square(offsets / (axis.high - axis.low))
+    distances = np.sqrt(squares / max(len(held), 1))
+    # With many columns every row is far from any slice, so distance counts from the nearer ones.
+    nearest = np.percentile(distances, 15) if len(held) > 1 and len(rows) else 0
+    return np.searchsorted((0.08, 0.16, 0.26), distances - nearest)

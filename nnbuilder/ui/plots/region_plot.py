@@ -1,0 +1,217 @@
+"""A frame on a plot: the regions, the boundary, the neurons' lines and the data. Any mode can have one."""
+
+from typing import Protocol
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import QMouseEvent, QPainter, QTransform
+
+from nnbuilder.model.outputs import Values
+from nnbuilder.project.slices import Axis
+from nnbuilder.ui.frames import Curves, Frame
+from nnbuilder.ui.pictures import class_indexes
+from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
+from nnbuilder.ui.plots.points import PROBABILITY, Points, PointsItem, points_on
+from nnbuilder.ui.shading import neuron_colors
+from nnbuilder.ui.theme import THEME, faded
+
+REACH = 6
+"""How near, in pixels, the pointer must be to a line or a dot."""
+
+
+class Tool(Protocol):
+    """Something that the mouse does on the plot. `point` is in the data's units."""
+
+    def press(self, point: QPointF, event: QMouseEvent) -> bool:
+        """Return True to take the drag, which then goes to `drag` and `release`."""
+
+    def drag(self, point: QPointF, event: QMouseEvent) -> None: ...
+
+    def release(self, point: QPointF, event: QMouseEvent) -> None: ...
+
+
+class RegionPlot(Plot):
+    line_hovered = Signal(object)
+    """The id of the neuron whose line is under the pointer, or None."""
+    pointer_moved = Signal(object)
+    """A point in the data's units, or None when the pointer leaves."""
+    clicked = Signal(QPointF, object)
+    """A click that no tool took, and the table row under it, or None."""
+
+    def __init__(self, name: str = "Decision regions") -> None:
+        super().__init__(name)
+        self.frame: Frame | None = None
+        self.points: Points | None = None
+        self.tools: list[Tool] = []
+        """They are asked in order."""
+        self.shows_lines = True
+        self._lit: set[object] = set()
+        self._dragging: Tool | None = None
+        self._points_key: object = None
+        self.field = self.add_layer(self._paint_field)
+        self._dots = PointsItem()
+        self._dots.setZValue(1)
+        self.view_box.addItem(self._dots, ignoreBounds=True)
+        self.add_layer(self._paint_fit, z=2)
+        self.axes["left"].setStyle(autoExpandTextSpace=True)
+
+    def show_frame(self, frame: Frame) -> None:
+        self.frame = frame
+        project, size = frame.project, self._dot_size(len(frame.project.split.roles))
+        key = (
+            project.data,
+            project.split,
+            frame.cut,
+            THEME.colors,
+            size,
+            project.model.output if not project.data else None,
+        )
+        if key != self._points_key:
+            self._points_key = key
+            self._show_points(frame, size)
+        self.field.update()
+
+    def light(self, *nodes: object) -> None:
+        self._lit = set(nodes)
+        self.field.update()
+
+    def data_point(self, event: QMouseEvent) -> QPointF:
+        return self.to_pixels().inverted()[0].map(event.position())
+
+    def line_at(self, pixel: QPointF) -> int | None:
+        lines = self.frame.lines if self.frame and self.shows_lines else {}
+        distances = {
+            node: distance_to(self._stretched(curves), pixel, self.to_pixels()) for node, curves in lines.items()
+        }
+        nearest = min(distances, key=distances.__getitem__, default=None)
+        return nearest if nearest is not None and distances[nearest] <= REACH else None
+
+    def row_at(self, pixel: QPointF) -> int | None:
+        if self.points is None or not len(self.points.rows):
+            return None
+        distances = np.hypot(*(in_pixels(self.points.places, self.to_pixels()) - (pixel.x(), pixel.y())).T)
+        return int(self.points.rows[distances.argmin()]) if distances.min() <= REACH else None
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        point = self.data_point(event)
+        if self.frame is None or not self.frame.cut.shown or not self.view_box.viewRect().contains(point):
+            return
+        self._dragging = next((tool for tool in self.tools if tool.press(point, event)), None)
+        if self._dragging is None and event.button() == Qt.MouseButton.LeftButton:
+            self.clicked.emit(point, self.row_at(event.position()))
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        point = self.data_point(event)
+        is_inside = self.view_box.viewRect().contains(point)
+        if self._dragging:
+            self._dragging.drag(point, event)
+        else:
+            self.line_hovered.emit(self.line_at(event.position()) if is_inside else None)
+        self.pointer_moved.emit(point if is_inside else None)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        tool, self._dragging = self._dragging, None
+        if tool:
+            tool.release(self.data_point(event), event)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.line_hovered.emit(None)
+        self.pointer_moved.emit(None)
+
+    def resizeEvent(self, event: object) -> None:
+        super().resizeEvent(event)
+        if frame := self.__dict__.get("frame"):  # pyqtgraph resizes the widget before this class has set it up.
+            self.show_frame(frame)
+
+    def _dot_size(self, rows: int) -> float:
+        return round((6.5 if min(self.width(), self.height()) < 420 else 8.5) * (1 if rows <= 800 else 0.75), 1)
+
+    def _show_points(self, frame: Frame, size: float) -> None:
+        cut, data = frame.cut, frame.project.data
+        self.points = points_on(cut, data, frame.project.split) if data and cut.shown else None
+        if self.points and data:
+            self._dots.show_points(self.points, data, len(cut.shown) == 2, size)
+        else:
+            self._dots.clear()
+        for axis in self.axes.values():
+            axis.setVisible(bool(cut.shown))
+        if cut.shown:
+            across, up = cut.axes[0], self.points.up if self.points else _upright_axis(frame)
+            self.set_ranges((across.low, across.high), (up.low, up.high))
+            self.set_axis("bottom", across.column, across.categories)
+            self.set_axis("left", up.column, up.categories)
+
+    def _paint_field(self, painter: QPainter, to_pixels: QTransform) -> None:
+        frame, colors = self.frame, THEME.colors
+        area = to_pixels.mapRect(self.view_box.viewRect())
+        if frame is None or frame.regions is None:
+            painter.fillRect(area, colors.panel)
+        else:
+            width, height = frame.regions.width(), frame.regions.height()
+            painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
+            painter.drawImage(area, frame.regions, QRectF(0.5, 0.5 * (height > 1), width - 1, max(height - 1, 1)))
+        if frame is None:
+            return
+        if not frame.cut.shown:
+            painter.setPen(colors.muted)
+            painter.drawText(area, Qt.AlignmentFlag.AlignCenter, "Choose a sample or open a table\nto see it here.")
+        if self.shows_lines and frame.lines:
+            tints = neuron_colors(frame.project.network.ids[1], colors)
+            alpha = 0.35 if self._lit & frame.lines.keys() else 1 if len(frame.lines) <= 8 else 0.6
+            for node, curves in frame.lines.items():
+                is_lit = node in self._lit
+                painter.setPen(pen(tints[node], 2.5) if is_lit else pen(faded(tints[node], alpha), 1.3, dashed=True))
+                self.draw(painter, curves, to_pixels)
+        is_value = frame.project.network.activations[-1] == "linear"
+        painter.setPen(pen(faded(colors.text, 0.3), 1) if is_value else pen(colors.text, 1.8))
+        self.draw(painter, frame.boundary, to_pixels)
+
+    def _paint_fit(self, painter: QPainter, to_pixels: QTransform) -> None:
+        if self.frame is None or not self.frame.curves:
+            return
+        project, curves = self.frame.project, self.frame.curves
+        if project.network.activations[-1] == "linear":
+            colored = [(THEME.colors.text, curves[0])]
+        else:
+            classes = class_indexes(project)[len(curves) == 1 :]
+            colored = [(THEME.colors.of_class(index), curve) for index, curve in zip(classes, curves, strict=False)]
+        for color, curve in colored:
+            painter.setPen(pen(color, 2.2))
+            painter.drawPolyline(polyline(curve, to_pixels))
+
+    def draw(self, painter: QPainter, curves: Curves, to_pixels: QTransform) -> None:
+        """Paint what `zero_curves` gave."""
+        for curve in self._stretched(curves):
+            painter.drawPolyline(polyline(curve, to_pixels))
+
+    def _stretched(self, curves: Curves) -> Curves:
+        """With one axis, uprights come in shares of the plot's height, whatever that measures."""
+        if self.frame is None or len(self.frame.cut.shown) != 1:
+            return curves
+        low, high = self.view_box.viewRange()[1]
+        return [curve * (1, high - low) + (0, low) for curve in curves]
+
+
+def distance_to(curves: Curves, pixel: QPointF, to_pixels: QTransform) -> float:
+    """From a pixel to the nearest of some polylines, in pixels."""
+    nearest = np.inf
+    for curve in curves:
+        corners = in_pixels(curve, to_pixels) - (pixel.x(), pixel.y())
+        starts, steps = corners[:-1], np.diff(corners, axis=0)
+        along = (-(starts * steps).sum(1) / np.maximum((steps**2).sum(1), 1e-12)).clip(0, 1)
+        nearest = min(nearest, np.hypot(*(starts + along[:, None] * steps).T).min())
+    return float(nearest)
+
+
+def _upright_axis(frame: Frame) -> Axis:
+    """For a model with no data."""
+    output = frame.project.model.output
+    if len(frame.cut.shown) == 2:
+        return frame.cut.axes[1]
+    if isinstance(output, Values) and output.columns:
+        target = output.columns[0]
+        return Axis(target.column, target.mean - 3 * target.scale, target.mean + 3 * target.scale, target.mean)
+    return PROBABILITY

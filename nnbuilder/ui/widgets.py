@@ -1,0 +1,338 @@
+"""The small controls that every panel is made of. All of them show text as text, never as HTML."""
+
+import html
+import math
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import Any
+
+from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal, SignalInstance
+from PySide6.QtGui import QKeyEvent, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QButtonGroup,
+    QCheckBox,
+    QComboBox,
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QLineEdit,
+    QPushButton,
+    QSizePolicy,
+    QSlider,
+    QSplitter,
+    QVBoxLayout,
+    QWidget,
+)
+
+from nnbuilder.ui.containment import painting
+
+STRETCH = None
+"""In a `row` or `column`, takes up the spare room."""
+GUTTER = 8
+
+
+def as_html(text: str) -> str:
+    """For tooltips and pyqtgraph labels, which would read a class called `<=50K` as markup."""
+    return f'<span style="white-space: pre-wrap">{html.escape(text)}</span>'
+
+
+def as_menu_text(text: str) -> str:
+    """For menus, buttons and tabs, which would read `&` as a mnemonic."""
+    return text.replace("&", "&&").replace("\t", " ")
+
+
+def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setAccessibleDescription(tip)
+    widget.setToolTip(as_html(tip or name))
+
+
+def row(*items: QWidget | QLayout | None, spacing: int = 6, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QHBoxLayout(), items, spacing, margins)
+
+
+def column(*items: QWidget | QLayout | None, spacing: int = 6, margins: Sequence[int] = (0, 0, 0, 0)) -> QBoxLayout:
+    return _filled(QVBoxLayout(), items, spacing, margins)
+
+
+def splitter(orientation: Qt.Orientation, name: str, parts: Mapping[QWidget, int]) -> QSplitter:
+    """Resizable panes that start, and grow, in these proportions."""
+    panes = QSplitter(orientation)
+    panes.setObjectName(name)
+    panes.setHandleWidth(GUTTER)
+    panes.setChildrenCollapsible(False)
+    for part in parts:
+        panes.addWidget(part)
+    panes.setSizes([100 * share for share in parts.values()])
+    return panes
+
+
+def _filled(
+    layout: QBoxLayout, items: Iterable[QWidget | QLayout | None], spacing: int, margins: Sequence[int]
+) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(*margins)
+    for item in items:
+        if item is STRETCH:
+            layout.addStretch(1)
+        elif isinstance(item, QWidget):
+            layout.addWidget(item)
+        elif item is not None:
+            layout.addLayout(item)
+    return layout
+
+
+class Follower(QObject):
+    """Calls `refresh` after any of the signals, but only while `widget` is showing, and when it comes back."""
+
+    def __init__(self, widget: QWidget, refresh: Callable[[], object], *signals: SignalInstance) -> None:
+        super().__init__(widget)
+        self._widget = widget
+        self._refresh = refresh
+        self._is_stale = True
+        for signal in signals:
+            signal.connect(self.poke)
+        widget.installEventFilter(self)
+
+    def poke(self) -> None:
+        self._is_stale = not self._widget.isVisible()
+        if not self._is_stale:
+            self._refresh()
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Show and self._is_stale:
+            self.poke()
+        return False
+
+
+class Label(QLabel):
+    """Roles: title, heading, muted, small, large, warning."""
+
+    def __init__(self, text: str = "", role: str = "", wrap: bool = False) -> None:
+        super().__init__()
+        self.setTextFormat(Qt.TextFormat.PlainText)
+        self.setText(text)
+        self.setProperty("role", role)
+        self.setWordWrap(wrap)
+
+
+class Readout(Label):
+    """One line that may change on every frame. It takes the room it is given, and never moves its neighbours."""
+
+    def __init__(self, role: str = "muted", right: bool = False) -> None:
+        super().__init__("", role)
+        self._text = ""
+        self._side = Qt.AlignmentFlag.AlignRight if right else Qt.AlignmentFlag.AlignLeft
+        self.color = ""
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Preferred)
+
+    def text(self) -> str:
+        return self._text
+
+    def setText(self, text: str) -> None:
+        # QLabel would lay out the whole window again.
+        if text != getattr(self, "_text", text):
+            self._text = text
+            self.setAccessibleName(text)
+            self.update()
+
+    def sizeHint(self) -> QSize:
+        return QSize(20, self.fontMetrics().height())
+
+    def minimumSizeHint(self) -> QSize:
+        return self.sizeHint()
+
+    def enterEvent(self, event: Any) -> None:
+        is_cut = self.fontMetrics().horizontalAdvance(self._text) > self.width()
+        self.setToolTip(as_html(self._text) if is_cut else "")
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with painting(self) as painter:
+            if self.color:
+                painter.setPen(self.color)
+            shown = self.fontMetrics().elidedText(self._text, Qt.TextElideMode.ElideRight, self.width())
+            painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, shown)
+
+
+class Button(QPushButton):
+    """Roles: primary, quiet. A click leaves the focus where it was, so that Space still trains."""
+
+    def __init__(self, text: str, tip: str, action: Callable[[], object] | None = None, role: str = "") -> None:
+        super().__init__(as_menu_text(text))
+        self.setProperty("role", role)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setAutoDefault(True)
+        describe(self, text if len(text) > 1 else tip, tip)
+        if action:
+            self.clicked.connect(lambda: action())
+
+
+class Check(QCheckBox):
+    def __init__(self, text: str, tip: str) -> None:
+        super().__init__(as_menu_text(text))
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        describe(self, text, tip)
+
+
+class Choice(QComboBox):
+    """`chosen` carries the key that the user picked. Role: pill."""
+
+    chosen = Signal(object)
+
+    def __init__(self, name: str, tip: str = "", role: str = "") -> None:
+        super().__init__()
+        self._options: dict[Any, str] = {}
+        self.setProperty("role", role)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        self.setMinimumContentsLength(5)
+        self.setMaxVisibleItems(16)
+        describe(self, name, tip)
+        self.activated.connect(self._announce)
+
+    def offer(self, options: Mapping[Any, str], current: Any) -> None:
+        """Show these keys, by their labels, without emitting `chosen`."""
+        if list(options.items()) != list(self._options.items()):
+            self._options = dict(options)
+            self.clear()
+            self.addItems(list(options.values()))
+        self.setCurrentIndex(list(options).index(current) if current in options else -1)
+
+    def showPopup(self) -> None:
+        self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 420))
+        super().showPopup()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()  # Scrolling past must not change the network.
+
+    def _announce(self, index: int) -> None:
+        self.chosen.emit(list(self._options)[index])
+
+
+class NumberField(QLineEdit):
+    """`entered` carries what was typed, once it is a number; anything else is put back. Role: bare."""
+
+    entered = Signal(object)
+
+    def __init__(self, name: str, tip: str = "", whole: bool = False, role: str = "") -> None:
+        super().__init__()
+        self._whole = whole
+        self._shown = ""
+        self.value: float = 0
+        self.setProperty("role", role)
+        describe(self, name, tip)
+        self.editingFinished.connect(self._announce)
+
+    def show_value(self, value: float, digits: int = 6) -> None:
+        self._shown = str(int(value)) if self._whole else f"{value:.{digits}g}"
+        self.value = value if self._whole else float(self._shown)
+        if not (self.hasFocus() and self.isModified()) and self.text() != self._shown:
+            self.setText(self._shown)
+            self.setCursorPosition(0)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            self._announce()
+            event.ignore()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.setText(self._shown)
+        else:
+            super().keyPressEvent(event)
+            if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+                event.accept()
+
+    def event(self, event: QEvent) -> bool:
+        # With nothing being typed, Undo belongs to the project and not to this field.
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
+            is_command = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
+            if is_command and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E):
+                return False
+        return super().event(event)
+
+    def _announce(self) -> None:
+        typed = self.text().strip().replace("−", "-")
+        is_new = typed != self._shown
+        self.setText(self._shown)
+        try:
+            value = int(typed.replace(",", "")) if self._whole else float(typed.replace(",", "."))
+        except ValueError:
+            return
+        if is_new and (self._whole or math.isfinite(value)):
+            self.entered.emit(value)
+
+
+class Slider(QSlider):
+    """`moved` fires only for the user's own changes. Pass `gesture` to `Session.apply`, and a drag is one undo step."""
+
+    moved = Signal(int)
+
+    def __init__(self, name: str, tip: str, low: int, high: int) -> None:
+        super().__init__(Qt.Orientation.Horizontal)
+        self.gesture: object = None
+        self.setRange(low, high)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        describe(self, name, tip)
+        self.valueChanged.connect(self.moved)
+
+    def show_value(self, value: int, highest: int | None = None) -> None:
+        if not self.isSliderDown():
+            self.blockSignals(True)
+            self.setMaximum(self.maximum() if highest is None else max(highest, self.minimum()))
+            self.setValue(value)
+            self.blockSignals(False)
+
+    def mousePressEvent(self, event: Any) -> None:
+        self.gesture = object()
+        along = (event.position().x() - 7) / max(self.width() - 14, 1)
+        handle = (self.value() - self.minimum()) / max(self.maximum() - self.minimum(), 1)
+        if abs(along - handle) * self.width() > 8:  # A click on the groove jumps there, and the drag goes on from it.
+            self.setValue(round(self.minimum() + along * (self.maximum() - self.minimum())))
+        super().mousePressEvent(event)
+
+    def mouseReleaseEvent(self, event: Any) -> None:
+        super().mouseReleaseEvent(event)
+        self.gesture = None
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        event.ignore()
+
+
+class Segmented(QFrame):
+    """A row of buttons of which one is down. `options` maps each label to its tooltip."""
+
+    chosen = Signal(str)
+
+    def __init__(self, options: Mapping[str, str], compact: bool = False) -> None:
+        super().__init__()
+        self.setProperty("compact", compact)
+        self.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
+        self.buttons = {label: Button(label, tip, role="segment") for label, tip in options.items()}
+        self._group = QButtonGroup(self)
+        for number, button in enumerate(self.buttons.values()):
+            button.setCheckable(True)
+            button.setChecked(number == 0)
+            self._group.addButton(button, number)
+        self._group.idClicked.connect(self._announce)
+        self.setLayout(row(*self.buttons.values(), spacing=0, margins=(1, 1, 1, 1) if compact else (2, 2, 2, 2)))
+
+    @property
+    def current(self) -> str:
+        return list(self.buttons)[self._group.checkedId()]
+
+    def _announce(self) -> None:
+        self.chosen.emit(self.current)
+
+
+class Card(QFrame):
+    """A rounded pane. Add to `header`, after its title, and to `body`."""
+
+    def __init__(self, title: str = "", name: str = "") -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self.setObjectName(name)
+        self.setAccessibleName(title)
+        self.title = Label(title, "title")
+        self.header = row(self.title) if title else row()
+        self.body = column(self.header, spacing=4, margins=(12, 8, 12, 8))
+        self.setLayout(self.body)

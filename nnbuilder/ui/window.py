@@ -1,0 +1,108 @@
+"""The main window. It only assembles the parts."""
+
+from functools import partial
+
+from PySide6.QtCore import QSize, Qt, QTimer
+from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeyEvent
+from PySide6.QtWidgets import QMainWindow, QStackedWidget, QWidget
+
+from nnbuilder.data.samples import make_sample
+from nnbuilder.project.binding import start_project
+from nnbuilder.project.document import Project
+from nnbuilder.project.gestures import NodeKind
+from nnbuilder.ui.documents import Documents
+from nnbuilder.ui.live import Live
+from nnbuilder.ui.menus import Menus
+from nnbuilder.ui.modes.build import BuildMode
+from nnbuilder.ui.panels.notice_bar import NoticeBar
+from nnbuilder.ui.panels.sidebar import Sidebar
+from nnbuilder.ui.panels.status_bar import StatusBar
+from nnbuilder.ui.panels.toolbar import Toolbar
+from nnbuilder.ui.parts import FEATURES, MODES, LazyPage
+from nnbuilder.ui.pointer import Pointer
+from nnbuilder.ui.runner import Runner
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.trainer import Trainer
+from nnbuilder.ui.widgets import GUTTER, column, row
+
+
+class MainWindow(QMainWindow):
+    def __init__(self, project: Project | None = None) -> None:
+        super().__init__()
+        self.setWindowTitle("nnbuilder")
+        self.setAcceptDrops(True)
+        self.session = Session(project or start_project(make_sample("ring")), self)
+        self.pointer = Pointer(self.session)
+        self.live = Live(self.session)
+        self.trainer = Trainer(self.session)
+        self.documents = Documents(self)
+
+        self.toolbar = Toolbar(
+            self.trainer, {part.title: part.tip for part in MODES}, self.documents.ask_to_export_weights
+        )
+        self.toolbar.modes.chosen.connect(self.show_mode)
+        self.sidebar = Sidebar(self.session, self._add_node, self.documents.ask_to_open)
+        self.modes = {part.title: LazyPage(part, self) for part in MODES}
+        self._stack = QStackedWidget()
+        for page in self.modes.values():
+            self._stack.addWidget(page)
+        workspace, centre = QWidget(), QWidget()
+        workspace.setObjectName("workspace")
+        workspace.setLayout(column(self._stack, margins=[GUTTER] * 4))
+        self.body = row(self.sidebar, workspace, spacing=0)
+        self.body.setStretch(1, 1)
+        centre.setLayout(column(self.toolbar, self.body, spacing=0))
+        self.setCentralWidget(centre)
+        build = self.modes["Build"].content
+        assert isinstance(build, BuildMode)
+        self.build = build
+        self.notice_bar = NoticeBar(self.session, workspace)
+        self.status = StatusBar(self.session, self.trainer)
+        self.setStatusBar(self.status)
+        self.menus = Menus(self)
+        self.features = {part.title: part.make(self) for part in FEATURES}
+        self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
+        build.canvas.setFocus()
+
+    def show_mode(self, title: str) -> QWidget:
+        self.toolbar.modes.buttons[title].setChecked(True)
+        self.sidebar.palette_panel.setEnabled(title == "Build")
+        self._stack.setCurrentWidget(self.modes[title])
+        return self.modes[title].content
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        """Keys that the focused control had no use for."""
+        if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
+            self.trainer.toggle()
+        elif event.key() == Qt.Key.Key_Escape:
+            self.session.notify(None)
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        if any(url.isLocalFile() for url in event.mimeData().urls()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
+        event.acceptProposedAction()
+        # After the drop has ended, so that a question about unsaved work does not hold up the other program.
+        QTimer.singleShot(0, self, partial(self.documents.open, path))
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self.documents.may_close():
+            event.ignore()
+            return
+        self.stop_work()
+        event.accept()
+
+    def stop_work(self) -> None:
+        """End every thread. Exiting while one runs would abort."""
+        runners = self.findChildren(Runner)
+        for runner in runners:
+            runner.cancel()
+        for runner in runners:
+            runner.close()
+
+    def _add_node(self, kind: NodeKind) -> None:
+        self.build.canvas.commands.add(kind)

@@ -1,0 +1,63 @@
+"""A real window, offscreen, that must leave no thread behind."""
+
+import gc
+import os
+import threading
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+
+import pytest
+from PySide6.QtCore import QEvent, QSettings, QStandardPaths
+
+from nnbuilder.ui.theme import THEME
+from nnbuilder.ui.window import MainWindow
+from tests.ui.driving import Driver
+
+
+@pytest.fixture(scope="session")
+def themed_app(qapp):
+    qapp.setOrganizationName("nnbuilder-tests")
+    qapp.setApplicationName(f"nnbuilder-{os.getpid()}")
+    QStandardPaths.setTestModeEnabled(True)
+    QSettings.setDefaultFormat(QSettings.Format.IniFormat)
+    THEME.install(qapp, "Light")
+    return qapp
+
+
+@pytest.fixture
+def open_window(themed_app, qtbot, tmp_path, monkeypatch):
+    """Opens windows at 1280×720, with settings and recovery files in this test's own folder."""
+    monkeypatch.setenv("HOME", str(tmp_path / "home"))
+    QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, str(tmp_path / "settings"))
+    gc.disable()  # As in the app: a collection on a worker thread could free a widget.
+    windows = []
+
+    def open_one(project=None):
+        windows.append(window := MainWindow(project))
+        window.resize(1280, 720)
+        window.show()
+        window.activateWindow()
+        qtbot.waitActive(window)
+        return window
+
+    yield open_one
+    for window in windows:
+        window.stop_work()
+        window.hide()
+        window.deleteLater()
+    themed_app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    gc.collect(1)
+    gc.enable()
+    assert not [thread for thread in threading.enumerate() if thread.name == "nnbuilder worker"]
+
+
+@pytest.fixture
+def window(open_window):
+    return open_window()
+
+
+@pytest.fixture
+def user(window, qtbot):
+    driver = Driver(window, qtbot)
+    driver.settle()
+    return driver
