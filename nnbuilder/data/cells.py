@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Iterable
 
 MISSING = (
@@ -92,6 +93,11 @@ def numeric_codes(missing: Iterable[str]) -> list[float]:
     """The missing-value codes that are numbers, and so match however the number is written."""
     written = (code.replace(",", ".") if not _GROUPED["."].fullmatch(code) else code for code in missing)
     return [float(code) for code in written if is_plain_number(code)]
+
+
+def label_key(label: str) -> str:
+    """Two labels are the same if their keys are: letter case, and how an accent is stored, do not count."""
+    return unicodedata.normalize("NFKC", label).casefold()
 
 
 def label_order(label: str) -> tuple[float, str]:

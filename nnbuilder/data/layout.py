@@ -60,7 +60,7 @@ def find_layout(text: Text, expected: Collection[str], separator: str | None) ->
     if names is not None:
         width = max(len(names), width) if all(_reach(row) <= len(names) for row in head) else len(names)
         names += [""] * (width - len(names))
-    head = [row + [""] * (width - len(row)) for row in head if _reach(row) <= width]
+    head = [row[:width] + [""] * (width - len(row)) for row in head if _reach(row) <= width]
     return Layout(separator, width, max(map(_reach, [names or [], *head])), names, first_line, head)
 
 
@@ -98,14 +98,16 @@ def _separator(top: list[str], expected: Collection[str]) -> str:
 
 def _tabs_are_padding(lines: list[str]) -> bool:
     """Whether the columns are lined up with any mixture of tabs and spaces."""
-    body = [line for line in lines[len(lines) // 10 :] if line.strip()]
-    if len({len(line.split()) for line in body}) > 1:
+    tabbed = [line.strip() for line in lines if "\t" in line]
+    if len({len(line.split()) for line in tabbed}) > 1:
         return False
-    pieces = [piece.strip() for line in body for piece in line.split("\t") if " " in piece.strip()]
-    runs = sum(not cells.is_number(piece) and any(map(cells.is_number, piece.split())) for piece in pieces)
-    numbers_run_on = any(not cells.is_number(piece) and all(map(cells.is_number, piece.split())) for piece in pieces)
-    uneven = len({line.rstrip().count("\t") for line in body}) > 1
-    return uneven or (numbers_run_on and 2 * runs >= len(body))
+
+    def runs_on(line: str) -> bool:
+        pieces = (piece.strip() for piece in line.split("\t"))
+        shared = [piece for piece in pieces if " " in piece and not (cells.is_number(piece) or cells.is_date(piece))]
+        return any(" \t" in line or any(map(cells.is_number, piece.split())) for piece in shared)
+
+    return len({line.count("\t") for line in lines if "\t" in line}) > 1 or _mostly(map(runs_on, tabbed))
 
 
 def _reach(row: Sequence[str]) -> int:
@@ -123,7 +125,7 @@ def _named_header(found: list[Record], expected: Collection[str], options: ReadO
     wanted = set(map(name_key, expected))
     if wanted and options.header is not False:
         for record in found[:30]:
-            if wanted <= set(map(name_key, record.cells)) and not all(map(cells.is_number, record.cells)):
+            if wanted <= set(map(name_key, record.cells)):
                 return record, record.last_line + 1
     return None
 
@@ -169,12 +171,12 @@ def _header(found: list[Record], rows: list[Record], width: int, options: ReadOp
         return (None, first.line) if is_header is False else (first, first.last_line + 1)
 
     first = rows[min(start, len(rows) - 1)]
-    is_header = _looks_like_names(first, columns, numeric) if options.header is None else options.header
+    is_header = _looks_like_names(first, rows, numeric) if options.header is None else options.header
     above = [record for record in found if record.line < first.line][-1:]
     if above and options.header is not False and not (is_header and options.header is None):
         (record,) = above
         if record.is_comment:
-            if len(names := _uncommented(record.cells)) == width and not any(map(is_number, names)):
+            if len(names := _uncommented(record.cells, width)) == width and not any(map(is_number, names)):
                 return replace(record, cells=names), first.line
         elif sum(map(bool, record.cells)) > 1 or any(map(is_number, record.cells)):
             # A header or a row of the wrong length, which must not pass for a title.
@@ -182,12 +184,15 @@ def _header(found: list[Record], rows: list[Record], width: int, options: ReadOp
     return (first, first.last_line + 1) if is_header else (None, first.line)
 
 
-def _looks_like_names(first: Record, columns: list[tuple[str, ...]], numeric: list[int]) -> bool:
+def _looks_like_names(first: Record, rows: list[Record], numeric: list[int]) -> bool:
     """Judge a first row that has no words above numbers."""
-    others = [index for index in range(min(len(columns), len(first.cells))) if index not in numeric]
+    unlike = [row.cells for row in rows if len(row.cells) == len(first.cells) and row.cells != first.cells]
+    columns = list(zip(*unlike, strict=True)) or [()] * len(first.cells)
+    numeric = [index for index in numeric if index < len(columns)]
+    others = [index for index in range(len(columns)) if index not in numeric]
     below = {index: [cell.casefold() for cell in columns[index]] for index in others if first.cells[index]}
-    recurs = [column.count(first.cells[index].casefold()) > 1 for index, column in below.items()]
-    numbers = list(_filled(first.cells[index] for index in numeric if index < len(first.cells)))
+    recurs = [first.cells[index].casefold() in column for index, column in below.items()]
+    numbers = list(_filled(first.cells[index] for index in numeric))
     if not numbers:
         return not numeric and not _mostly(recurs) and not any(map(cells.is_date, first.cells))
     if any(recurs) or not all(number.isascii() and number.isdigit() and len(number) < 9 for number in numbers):
@@ -223,7 +228,10 @@ def _names(header: Record, head: list[list[str]], width: int) -> list[str]:
     return names
 
 
-def _uncommented(row: list[str]) -> list[str]:
+def _uncommented(row: list[str], width: int) -> list[str]:
+    """A header behind a comment sign, unless the sign means "number"."""
+    if len(row) == width and (row[0] == "#" or row[0].startswith("# of ")):
+        return row
     first = row[0].lstrip("# ")
     return [first, *row[1:]] if first else row[1:]
 

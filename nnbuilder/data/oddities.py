@@ -37,7 +37,8 @@ def ragged_rows(ragged: Sequence[Record], width: int) -> Iterator[Oddity]:
     for record in ragged:
         count = len(record.cells)
         shown = f"{count} cells" if count != 1 else f"only {quoted(record.cells[0])}"
-        cause: Literal["short", "long"] = "short" if count < width else "long"
+        cause: Literal["short", "long", "note"] = "long" if count > width else "short"
+        cause = "note" if count == 1 and width > 2 and not is_number(record.cells[0]) else cause
         yield Oddity(record.line, cause, f"has {shown}, but the table has {width} columns", "", record.last_line)
 
 
@@ -86,6 +87,11 @@ class Examined:
                 yield Oddity(line, "note", f"has {quoted(word)} in a number column, like a row of totals")
             else:
                 yield Oddity(line, "word", f"has {describe_stray(word)} in the number column {quoted(name)}", name)
+
+    def rule_under_header(self) -> Iterator[Oddity]:
+        """A first row of dashes, which would pass for missing cells."""
+        if len(self.columns[0].values) and all(re.fullmatch("[-–—]+", self.cell(column, 0)) for column in self.columns):
+            yield Oddity(self.line(0), "units", "holds only dashes, like a rule or a row of units")
 
     def repeated_headers(self) -> Iterator[Oddity]:
         """Finds a second header where no number column gives it away."""

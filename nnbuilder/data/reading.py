@@ -247,7 +247,7 @@ class _Reader:
         found = [*oddities.ragged_rows(body.ragged, self.layout.needed), *table.stray_words()]
         training = self.purpose.inputs is None
         if training and table.columns:
-            found += table.repeated_headers()
+            found += [*table.rule_under_header(), *table.repeated_headers()]
             found += () if self.options.keep_totals else table.totals()
         if found:
             raise oddities.ambiguity(found, table, self.options, retype=training)

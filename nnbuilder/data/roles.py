@@ -1,7 +1,7 @@
 """Which columns are the target, the inputs or left out: the defaults, and pure edits of them."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -33,6 +33,14 @@ _DATE_NAME = re.compile(r"(.* )?(date|datetime|timestamp)( .*)?")
 _CLASS_NAME = re.compile(r"(.* )?(class|label|category|digit)( id)?")
 
 
+class UnfitTarget(Refusal):
+    """The last column cannot be the target. Loading with `instead` as the target may work."""
+
+    def __init__(self, message: str, instead: str) -> None:
+        super().__init__(message)
+        self.instead = instead
+
+
 def make_dataset(
     name: str,
     table: Table,
@@ -41,17 +49,17 @@ def make_dataset(
     ignore: Sequence[str],
     keep: Iterable[str],
 ) -> Dataset:
-    """Give a table its default roles. The target is the last column that has values and is not ignored."""
+    """Give a table its default roles. The target is the last column that is not ignored."""
     chosen = dict.fromkeys(find_names(ignore, table.names).values(), BY_CHOICE)
     if len(table.columns) < 2:
         raise Refusal(
-            "Line 1 onwards has only one column, and learning needs an input and a target. "
+            "The table has only one column, and learning needs an input and a target. "
             "If there are more, name what separates them with --separator."
         )
     if target is None or not len(target):
-        usable = (column.name for column in reversed(table.columns) if not column.is_missing.all())
-        target = next((name for name in usable if name not in chosen), table.names[-1])
-    table, targets, task = _settle_target(table, target, task)
+        table, targets, task = _default_target(table, task, chosen)
+    else:
+        table, targets, task = _settle_target(table, target, task)
     if both := [name for name in targets if name in chosen]:
         raise Refusal(f'"{both[0]}" cannot be both the target and left out.')
     ignored = _left_out(table, targets, chosen)
@@ -192,6 +200,20 @@ def _left_out(table: Table, targets: Sequence[str], chosen: Mapping[str, str]) -
     return {name: reason for name, reason in reasons.items() if reason and reason != kept}
 
 
+def _default_target(table: Table, task: Task | None, unused: Collection[str]) -> tuple[Table, tuple[str, ...], Task]:
+    last, *others = [column for column in reversed(table.columns) if column.name not in unused] or table.columns
+    try:
+        reason = reason_to_leave_out(last)
+        # Row numbers under an ordinary name may well be the y of a straight line.
+        if reason in (DATES, ALL_DIFFERENT) or (reason == ROW_NUMBERS and len(others) > 1):
+            raise Refusal(f'The last column, "{last.name}", holds {reason}. Name the column to predict with --target.')
+        return _settle_target(table, last.name, task)
+    except Refusal as refusal:
+        if instead := next((column.name for column in others if not reason_to_leave_out(column)), None):
+            raise UnfitTarget(str(refusal), instead) from refusal
+        raise
+
+
 def _settle_target(table: Table, names: str | Sequence[str], task: Task | None) -> tuple[Table, tuple[str, ...], Task]:
     targets = tuple(dict.fromkeys(find_names([names] if isinstance(names, str) else names, table.names).values()))
     if not targets:
@@ -200,7 +222,9 @@ def _settle_target(table: Table, names: str | Sequence[str], task: Task | None) 
         raise Refusal(f'The task must be classification or regression, not "{task}".')
     columns = [table[name] for name in targets]
     if np.any([column.is_missing for column in columns], axis=0).all():
-        raise Refusal(f"No row has a value for the target {', '.join(map(cells.quoted, targets))}. Choose another.")
+        raise Refusal(
+            f"No row has a value for the target {', '.join(map(cells.quoted, targets))}. Choose another with --target."
+        )
     task = task or ("classification" if len(columns) == 1 and _holds_classes(columns[0]) else "regression")
     if task == "regression":
         columns = [_regression_target(column, table.missing) for column in columns]

@@ -107,8 +107,8 @@ def typed_column(name: str, source: Any, kind: Kind | None, missing: Collection[
         settled = kind == column.kind and not any(label in missing for label in column.labels)
         return column if settled else _from_text(spelled(column), kind, missing)
     (column,) = number_columns([name], column.values[:, None])
-    if codes := cells.numeric_codes(missing):
-        column = replace(column, values=np.where(np.isin(column.values, codes), np.nan, column.values))
+    if (coded := np.isin(column.values, cells.numeric_codes(missing))).any():
+        column = replace(column, values=np.where(coded, np.nan, column.values))
     return column if kind in ("number", None) else replace(column.as_category, kind=kind or "category")
 
 

@@ -138,11 +138,11 @@ class Spelled:
         tallies: dict[str, dict[str, int]] = {}
         for text, count in zip(self.spellings, self.counts.tolist(), strict=True):
             if count and text not in missing:
-                tally = tallies.setdefault(text.casefold(), {})
+                tally = tallies.setdefault(cells.label_key(text), {})
                 tally[text] = tally.get(text, 0) + count
         order = {key: code for code, key in enumerate(sorted(tallies, key=cells.label_order))}
         labels = tuple(max(sorted(tallies[key]), key=tallies[key].__getitem__) for key in order)
-        recode = [-1 if text in missing else order.get(text.casefold(), -1) for text in self.spellings]
+        recode = [-1 if text in missing else order.get(cells.label_key(text), -1) for text in self.spellings]
         return Column(self.name, kind, np.array([*recode, -1], np.int32)[self.codes], labels)
 
     def _as_written(self, kind: Kind, missing: Collection[str]) -> Column:

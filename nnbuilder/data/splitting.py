@@ -1,10 +1,19 @@
-"""Splitting the rows into columns, a block at a time, so that memory stays low and the work can be cancelled."""
+"""Splitting the rows into columns, a block at a time, so that memory stays low and the work can be cancelled.
+
+pandas parses every block. One that is more than a whole row on each line is tidied first, record by record,
+which is also how a faulty row gets its line number.
+"""
 
 import csv
 import io
+import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections import deque
+from collections.abc import Collection, Generator, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import closing
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, islice
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -14,23 +23,15 @@ from numpy.typing import NDArray
 from nnbuilder.data import cells
 from nnbuilder.data.layout import Layout
 from nnbuilder.data.spelled import Spelled
-from nnbuilder.data.text import BLOCK, Record, Text, lines_of, not_a_table, records
+from nnbuilder.data.text import BLOCK, Block, Record, Text, lines_of, not_a_table, records
 from nnbuilder.errors import Progress, Refusal
 
 if TYPE_CHECKING:
     from pandas import DataFrame
 
 MOST_RAGGED_ROWS = 1_000
-
-
-@dataclass(frozen=True)
-class Block:
-    """Whole rows, each with exactly the table's number of cells."""
-
-    text: str
-    separator: str
-    lines: Sequence[int]
-    """The line on which each row starts."""
+THREADS = min(4, os.cpu_count() or 1)
+_COMMENT = re.compile(r"\n#(?![A-Z/0]+[!?]?\b)")
 
 
 @dataclass
@@ -50,6 +51,17 @@ class Body:
 
 
 @dataclass(frozen=True)
+class _Parsed:
+    """One block's columns."""
+
+    rows: int
+    numbers: NDArray[np.float64]
+    not_numbers: list[int]
+    texts: dict[int, tuple[NDArray[Any], list[Any]]]
+    """Each text column's codes, and the spellings that they index."""
+
+
+@dataclass(frozen=True)
 class Splitter:
     text: Text
     layout: Layout
@@ -57,74 +69,81 @@ class Splitter:
     as_text: Collection[int]
     missing: Collection[str]
 
-    def read(self, progress: Progress, keep_blocks: bool = False) -> Body:
+    @cached_property
+    def _plain(self) -> list[int]:
+        return [index for index in range(self.layout.width) if index not in self.as_text]
+
+    @cached_property
+    def _few_words(self) -> set[int]:
+        """The columns that pandas can read as categories, which saves making a string for each cell."""
+        heads = {index: {row[index] for row in self.layout.head} for index in self.as_text}
+        few = {index: head for index, head in heads.items() if 4 * len(head) < len(self.layout.head)}
+        return {index for index, head in few.items() if any(map(_is_word, head - set(self.missing)))}
+
+    def read(self, progress: Progress, keep_blocks: bool) -> Body:
         body = Body()
-        plain = [index for index in range(self.layout.width) if index not in self.as_text]
-        numbers = np.empty((len(plain), self.text.most_lines))
+        numbers = np.empty((len(self._plain), self.text.most_lines))
         codes = {index: np.empty(self.text.most_lines, np.int32) for index in self.as_text}
-        spellings: dict[int, dict[Any, int]] = {index: {} for index in self.as_text}
-        with self.text.open() as stream:
-            for block, frame in self._blocks(stream, body.ragged):
+        spellings: dict[int, dict[str, int]] = {index: {} for index in self.as_text}
+        with self.text.open() as stream, closing(_ReadAhead(self, stream)) as ahead:
+            for block, parsed in self._blocks(ahead, body.ragged):
                 progress(min(1, self.text.file.tell() / self.text.size))
-                here = slice(body.rows, body.rows + len(frame))
+                here = slice(body.rows, body.rows + parsed.rows)
                 if here.stop > self.text.most_lines:
                     raise Refusal("The file grew while it was being read. Open it again once it is complete.")
-                numbers[:, here] = _numbers(frame, plain, body.not_numbers)
-                for index, seen in spellings.items():
-                    local, distinct = frame[index].factorize()
-                    known = [seen.setdefault(cell, len(seen)) for cell in distinct.tolist()]
+                numbers[:, here] = parsed.numbers
+                body.not_numbers.update(parsed.not_numbers)
+                for index, (local, distinct) in parsed.texts.items():
+                    seen = spellings[index]
+                    known = [seen.setdefault(cell, len(seen)) for cell in distinct]
                     codes[index][here] = np.array([*known, -1], np.int32)[local]
-                for code in cells.numeric_codes(self.missing):
+                for code in set(cells.numeric_codes(self.missing)):
                     body.code_spellings.update(_spellings_of(code, block.text, self.mark))
                 body.rows = here.stop
                 body.lines.append(block.lines)
-                body.blocks += [block] * keep_blocks
-        body.numbers = {index: row[: body.rows] for index, row in zip(plain, numbers, strict=True)}
+                if keep_blocks:
+                    body.blocks.append(block)
+        body.numbers = {index: row[: body.rows] for index, row in zip(self._plain, numbers, strict=True)}
         for index, seen in spellings.items():
+            progress(1)
             trimmed = [cells.trim(cell) for cell in seen]
             body.spelled[index] = Spelled("", codes[index][: body.rows], trimmed, lambda: progress(1))
         return body
 
-    def _blocks(self, stream: TextIO, ragged: list[Record]) -> Iterator[tuple[Block, "DataFrame"]]:
-        layout, lines = self.layout, lines_of(stream)
-        line = 1 + sum(1 for _ in islice(lines, layout.first_line - 1))
-        # Each block costs a little for every column, so a wide table has larger ones.
-        size = min(max(BLOCK, 6_000 * layout.width), 8 * BLOCK)
-        while len(ragged) < MOST_RAGGED_ROWS and (text := stream.read(size) + next(lines, "")):
-            if "\0" in text:
-                raise not_a_table()
-            text = text.removesuffix("\n")
-            encoded = text.encode()
-            count = 1 + int(np.count_nonzero(np.frombuffer(encoded, np.uint8) == 10))
-            block = Block(text, layout.separator, range(line, line + count))
-            frame = self._if_tidy(block, encoded)
-            if frame is None:
-                block, count = self._tidied(block, lines, ragged)
-                frame = self._parse(block.text.encode(), block.separator) if block.lines else None
-            if frame is not None:
-                yield block, frame
+    def _blocks(self, ahead: "_ReadAhead", ragged: list[Record]) -> Iterator[tuple[Block, _Parsed]]:
+        line = self.layout.first_line
+        while len(ragged) < MOST_RAGGED_ROWS and (taken := ahead.take()):
+            text, parsed = taken
+            count = parsed.rows if parsed else text.count("\n") + 1
+            block = Block(text, self.layout.separator, range(line, line + count))
+            if parsed is None or self.text.options.skips(line, line + count - 1):
+                with closing(ahead.further_lines()) as more:
+                    block, count = self._tidied(block, more, ragged)
+                parsed = self._columns(self._frame(block.text.encode(), ",")) if block.lines else None
+            if parsed:
+                yield block, parsed
             line += count
 
-    def _if_tidy(self, block: Block, encoded: bytes) -> "DataFrame | None":
+    def parse_if_tidy(self, text: str) -> _Parsed | None:
         """Parse a block as it stands, provided that each of its lines is one whole row."""
-        width, count = self.layout.width, len(block.lines)
-        has_comments = "#" in block.text and re.search(r"(?m)^#(?![A-Z/0]+[!?]?\b)", block.text)
-        if has_comments or self.text.options.skips(block.lines[0], block.lines[-1]):
+        width, separator, encoded = self.layout.width, self.layout.separator, text.encode()
+        if "#" in text and _COMMENT.search("\n" + text):
             return None
         try:
-            frame = self._parse(encoded, block.separator)
+            frame = self._frame(encoded, separator)
         except ValueError:
             return None
-        if frame.shape != (count, width):
+        signs = np.frombuffer(encoded, np.uint8)
+        if frame.shape != (1 + int(np.count_nonzero(signs == 10)), width):
             return None
         # pandas pads a short row without a word, which leaves its last cell empty.
-        if frame[width - 1].hasnans:
-            unquoted = re.sub(rb'"[^"\n]*"', b"", encoded) if b'"' in encoded else encoded
-            if block.separator == " " or unquoted.count(block.separator.encode()) != count * (width - 1):
+        if (open_ended := frame[width - 1].isna()).any():
+            if '"' in text:
+                signs = signs[~np.logical_xor.accumulate(signs == ord('"'))]
+            whole = separator != " " and np.count_nonzero(signs == ord(separator)) == len(frame) * (width - 1)
+            if not whole or frame[open_ended].isna().all(axis=1).any():
                 return None
-            if frame.isna().all(axis=1).any():
-                return None
-        return frame
+        return self._columns(frame)
 
     def _tidied(self, block: Block, more: Iterator[str], ragged: list[Record]) -> tuple[Block, int]:
         """Drop blank, comment and ragged rows. Also gives the lines used: a quoted cell may run past the block."""
@@ -146,14 +165,16 @@ class Splitter:
                 break
         return Block(out.getvalue().removesuffix("\n"), ",", lines), record.last_line - block.lines[0] + 1
 
-    def _parse(self, encoded: bytes, separator: str) -> "DataFrame":
+    def _frame(self, encoded: bytes, separator: str, categories: bool = True) -> "DataFrame":
         import pandas as pd
 
-        return pd.read_csv(
+        few = self._few_words if categories else set()
+        types: dict[Any, Any] = {index: "category" if index in few else object for index in self.as_text}
+        frame = pd.read_csv(
             io.BytesIO(encoded),
             sep=r"\s+" if separator == " " else separator,
             header=None,
-            dtype=dict.fromkeys(self.as_text, object) or None,
+            dtype=types or None,
             decimal=self.mark,
             na_values=[spelling for spelling in self.missing if not cells.is_number(spelling)],
             keep_default_na=False,
@@ -162,20 +183,65 @@ class Splitter:
             low_memory=False,
             engine="c",
         )
+        # Where a block's categories all look like numbers, pandas forgets how they were written.
+        found = (frame[index].cat.categories[:1] for index in few if index < frame.shape[1])
+        as_written = all(isinstance(label, str) for labels in found for label in labels)
+        return frame if as_written else self._frame(encoded, separator, categories=False)
+
+    def _columns(self, frame: "DataFrame") -> _Parsed:
+        plain, types = self._plain, frame.dtypes.tolist()
+        others = [index for index in plain if types[index].kind not in "iuf"]
+        chosen = frame[sorted(set(plain) - set(others))] if others or self.as_text else frame
+        numbers = (chosen.reindex(columns=plain) if others else chosen).to_numpy(np.float64).T
+        if any(types[index].kind == "f" for index in plain):
+            others += [plain[row] for row in np.flatnonzero(np.isinf(numbers).any(axis=1))]
+        factorized = {index: frame[index].factorize() for index in self.as_text}
+        texts = {index: (local, distinct.tolist()) for index, (local, distinct) in factorized.items()}
+        return _Parsed(len(frame), numbers, others, texts)
 
 
-def _numbers(frame: "DataFrame", plain: list[int], not_numbers: set[int]) -> NDArray[np.float64]:
-    """The plain columns as rows of an array. Those that hold anything else are added to `not_numbers`."""
-    types = frame.dtypes.tolist()
-    worded = [index for index in plain if types[index].kind not in "iuf"]
-    chosen = frame if len(plain) == frame.shape[1] else frame[plain]
-    if worded:
-        chosen = frame[sorted(set(plain) - set(worded))].reindex(columns=plain)
-    values = chosen.to_numpy(np.float64).T
-    not_numbers.update(worded)
-    if any(types[index].kind == "f" for index in plain):
-        not_numbers.update(plain[row] for row in np.flatnonzero(np.isinf(values).any(axis=1)))
-    return values
+class _ReadAhead:
+    """The next few blocks, parsed side by side: pandas lets go of the GIL."""
+
+    def __init__(self, splitter: Splitter, stream: TextIO) -> None:
+        self._parse, self._stream, self._lines = splitter.parse_if_tidy, stream, lines_of(stream)
+        # Each block costs a little for every column, so a wide table has larger ones.
+        self._size = BLOCK * min(max(2, splitter.layout.width // 128), 8)
+        self._pool = ThreadPoolExecutor(THREADS, "reading")
+        self._waiting: deque[tuple[str, Future[_Parsed | None]]] = deque()
+        deque(islice(self._lines, splitter.layout.first_line - 1), maxlen=0)
+
+    def take(self) -> tuple[str, _Parsed | None] | None:
+        """The next block's text, and its columns if it is tidy."""
+        while len(self._waiting) <= THREADS and (text := self._stream.read(self._size) + next(self._lines, "")):
+            if "\0" in text:
+                raise not_a_table()
+            self._waiting.append(self._started(text))
+        if not self._waiting:
+            return None
+        text, parsing = self._waiting.popleft()
+        return text, parsing.result()
+
+    def further_lines(self) -> Generator[str, None, None]:
+        """Lines from the blocks to come. Closing this puts back those that were not taken."""
+        while taken := self.take():
+            rest = io.StringIO(taken[0] + "\n")
+            try:
+                yield from iter(rest.readline, "")
+            finally:
+                if unread := rest.read():
+                    self._waiting.appendleft(self._started(unread))
+
+    def _started(self, text: str) -> tuple[str, Future[_Parsed | None]]:
+        text = text.removesuffix("\n")
+        return text, self._pool.submit(self._parse, text)
+
+    def close(self) -> None:
+        self._pool.shutdown(cancel_futures=True)
+
+
+def _is_word(cell: str) -> bool:
+    return not cells.is_number(cell) and cell.lower() not in ("true", "false")
 
 
 def _spellings_of(code: float, text: str, mark: str) -> set[str]:

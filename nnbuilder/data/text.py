@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import BinaryIO, TextIO
@@ -104,6 +104,16 @@ def lines_of(stream: TextIO) -> Iterator[str]:
 
 
 @dataclass(frozen=True)
+class Block:
+    """Whole rows, each with exactly the table's number of cells."""
+
+    text: str
+    separator: str
+    lines: Sequence[int]
+    """The line on which each row starts."""
+
+
+@dataclass(frozen=True)
 class Record:
     """One row of the file, which takes several lines if a quoted cell has line breaks."""
 
@@ -121,8 +131,9 @@ class Record:
         first = self.cells[0] if self.cells else ""
         if not first.startswith("#") or first.strip() in cells.MISSING:
             return False
-        worded = first.startswith(("# ", "##")) and not any(cells.is_number(cell.strip()) for cell in self.cells[1:])
-        return worded or first == "#" or not any(self.cells[1:])
+        rest = [cell.strip() for cell in self.cells[1:]]
+        spaced = first.startswith(("# ", "##")) or first == "#"
+        return not any(rest) or (spaced and not any(map(cells.is_number, rest)))
 
 
 def records(lines: Iterable[str], separator: str, first_line: int, options: ReadOptions) -> Iterator[Record]:
@@ -142,6 +153,8 @@ def records(lines: Iterable[str], separator: str, first_line: int, options: Read
             if len(taken) > 1 or (row and row[-1].endswith("\n")):
                 # A quote that is never closed would swallow the rows after it.
                 list(csv.reader(taken, delimiter=separator, skipinitialspace=True, strict=True))
+            if separator == " " and row[:1] == ["#"] and any(map(cells.is_number, row)):
+                row = [" ".join(row)]
             yield Record(line, line + len(taken) - 1, row)
             line += len(taken)
             taken.clear()

@@ -139,10 +139,14 @@ def _check_archive(file: BinaryIO, progress: Progress) -> None:
                 if "sharedstrings" in part.filename.lower():
                     CELLS.check(max(map(int, _STRING_COUNT.findall(piece)), default=0) * 5)
                     longest = max(longest, *map(len, piece.split(b"</si>")))
-                elif places := _FILLED_CELL.findall(piece):
+                if places := _FILLED_CELL.findall(piece):
                     columns = max(columns, *map(_column_number, {letters for letters, _ in places}))
                     rows = max(rows, *(int(row) for _, row in places))
                     cells += len(places)
+                if piece.count(b"</c>") > len(places):
+                    # Cells without a reference follow one another.
+                    in_rows = [row.count(b"<c") for row in piece.split(b"</row>")]
+                    columns, rows, cells = max(columns, *in_rows), rows + len(in_rows) - 1, cells + sum(in_rows)
                 rows = max(rows, max(map(int, _ROW.findall(piece)), default=0))
                 CELLS.check(rows * max(columns, 1))
             EMPTY_CELLS.check(rows * columns - cells)

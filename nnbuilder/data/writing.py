@@ -5,16 +5,14 @@ import io
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, BinaryIO
+from typing import BinaryIO
 
 import numpy as np
 
 from nnbuilder.data.cells import is_number
 from nnbuilder.data.table import Column, Table
+from nnbuilder.data.text import Block
 from nnbuilder.errors import Progress, no_progress
-
-if TYPE_CHECKING:
-    from nnbuilder.data.splitting import Block
 
 CELLS_AT_ONCE = 40_000
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
@@ -28,7 +26,7 @@ class Echo:
     names: tuple[str, ...]
     positions: tuple[int, ...]
     """Where each named column stands in the blocks."""
-    blocks: Sequence["Block"]
+    blocks: Sequence[Block]
 
     def __len__(self) -> int:
         return sum(len(block.lines) for block in self.blocks)
@@ -37,7 +35,7 @@ class Echo:
         for block in self.blocks:
             yield from self._rows_of(block)
 
-    def _rows_of(self, block: "Block") -> Iterator[list[str]]:
+    def _rows_of(self, block: Block) -> Iterator[list[str]]:
         lines: Iterator[str] = io.StringIO(block.text + "\n")
         if block.separator == " ":
             lines = (line.replace("\t", " ").strip() for line in lines)
