@@ -1,0 +1,67 @@
+# Each target sets up what it needs: a virtual environment, and on Debian or Ubuntu the system's packages.
+PYTHON ?= python3
+VENV ?= .venv
+BIN := $(VENV)/bin
+
+QT_PACKAGES := libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
+	libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-inter
+X_PACKAGES := xvfb xdotool
+
+.PHONY: run test lint bench soak pictures torch qt-packages x-packages
+
+run: qt-packages $(VENV)/.app
+	$(BIN)/nnbuilder $(ARGS)
+
+test: x-packages $(VENV)/.test
+	$(BIN)/pytest -q -n 2 $(ARGS)
+
+lint: $(VENV)/.test
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+# `make bench ONLY=training` runs one benchmark.
+bench: x-packages torch
+	@for script in tests/benchmarks/bench_$(or $(ONLY),*).py; do \
+		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m tests.benchmarks.$$(basename $$script .py) || exit 1; \
+	done
+
+soak: x-packages $(VENV)/.test
+	$(BIN)/python -m tests.benchmarks.soak $(ONLY)
+
+pictures: x-packages $(VENV)/.test
+	$(BIN)/python -m tests.pictures
+
+torch: $(VENV)/.torch
+
+$(BIN)/pip:
+	$(PYTHON) -m venv $(VENV)
+
+$(VENV)/.app: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e .
+	@touch $@
+
+$(VENV)/.test: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install -q -e ".[test]"
+	@touch $@
+
+$(VENV)/.torch: $(VENV)/.test
+	$(BIN)/pip install -q -e ".[torch]"
+	@touch $@
+
+# Asks apt, without changing anything, whether a package is missing; only then does it install.
+define apt_install
+	@if command -v apt-get >/dev/null && ! LC_ALL=C apt-get -s --no-upgrade install $(1) 2>/dev/null | grep -q ' 0 newly installed'; then \
+		echo "Installing system packages: $(1)"; \
+		as_root=$$([ "$$(id -u)" = 0 ] || echo sudo); \
+		$$as_root apt-get update -qq; \
+		$$as_root apt-get install -y -qq --no-upgrade $(1) || echo "They could not be installed; trying without."; \
+	fi
+endef
+
+qt-packages:
+	$(call apt_install,$(QT_PACKAGES))
+
+x-packages: qt-packages
+	$(call apt_install,$(X_PACKAGES))
