@@ -121,7 +121,7 @@ def with_targets(project: Project, names: Sequence[str]) -> Project:
     data = with_target(data_of(project), names, "regression")
     project = remove_inputs(project, _unusable(project.model, data))
     project = replace(project, data=data, split=_carried_split(project, data))
-    return fit_outputs(_rescaled(project))
+    return fit_outputs(_rescaled(_without_stale_moments(project)))
 
 
 def use_column(project: Project, name: str) -> Project:
@@ -155,6 +155,7 @@ def update_data(project: Project, data: Dataset, kept_rows: Rows | None = None) 
     project = _rescaled(replace(remove_inputs(project, lost), data=data, split=split))
     columns = [name for name in retyped if name not in project.model.kinds]
     project = insert_inputs(project, len(project.model.inputs), inputs_for(data, columns, split.training))
+    project = _without_stale_moments(project)
     if project.drawing and not set(project.drawing.columns) <= set(data.features):
         project = replace(project, drawing=None)
     return fit_outputs(project) if fitted or not set(project.model.classes) <= set(data.classes) else project
@@ -243,10 +244,22 @@ def _unusable(model: Model, data: Dataset) -> list[int]:
     return [index for index, kinds in nodes if not (features.issuperset(kinds) and _has_kinds(data, kinds))]
 
 
+def _without_stale_moments(project: Project) -> Project:
+    """Weights that read a column which is no longer an input cannot be replayed."""
+    data, history = data_of(project), project.history
+    encodings = {id(moment.model.inputs): moment.model for moment in history.moments}
+    stale = {key for key, model in encodings.items() if _unusable(model, data)}
+    if not stale:
+        return project
+    past = history.without_future()
+    moments = tuple(moment for moment in past.moments if id(moment.model.inputs) not in stale)
+    return replace(project, history=replace(past, moments=moments))
+
+
 def _carried_split(project: Project, data: Dataset, kept_rows: Rows | None = None) -> Split:
     """A split of changed data, in which rows that have been trained on never count as held out."""
     roles = _split(data, project.settings).roles
-    if project.learned:
+    if project.learned or kept_rows is not None:
         before = (project.split.roles if kept_rows is None else project.split.roles[kept_rows])[: len(roles)]
         stays = np.flatnonzero((before != NO_TARGET) & data.has_target[: len(before)])
         roles[stays] = before[stays]

@@ -1,5 +1,6 @@
 """What follows from the project and is too slow for the GUI thread: the frame and the scores."""
 
+from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
@@ -76,7 +77,11 @@ class Live(QObject):
         source, old = _cut_source(project), self._cut_source
         if source != old:
             is_same_data = project.data and old[0] and project.data.name == old[0].name
-            self._cut_source, self.cut = source, slice_for(project, self.cut if is_same_data else None)
+            cut = slice_for(project, self.cut if is_same_data else None)
+            if is_same_data and project.data and project.data.painted and len(project.data.table):
+                # The sheet must hold still under the brush.
+                cut = replace(cut, columns={name: self.cut.columns.get(name, new) for name, new in cut.columns.items()})
+            self._cut_source, self.cut = source, cut
             self._framer.cancel()
             self.cut_changed.emit()
         self._scorer.cancel()

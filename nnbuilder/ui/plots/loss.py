@@ -1,8 +1,10 @@
 """The Loss pane: the training and held-out curves."""
 
 import math
+from typing import NamedTuple
 
 import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QTransform
 
 from nnbuilder.engine.calls import Array
@@ -10,11 +12,18 @@ from nnbuilder.engine.heads import HEADS
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.plots.base import Plot, pen, polyline
 from nnbuilder.ui.session import Session
-from nnbuilder.ui.theme import THEME
+from nnbuilder.ui.theme import THEME, faded, font
 from nnbuilder.ui.widgets import Button, Card, Follower, Readout, describe
 
 MOST_DRAWN = 256
 SMALLEST_LOSS = 1e-12
+
+
+class Pin(NamedTuple):
+    """An earlier run, kept for comparison."""
+
+    text: str
+    curve: Array
 
 
 class LossCard(Card):
@@ -29,12 +38,18 @@ class LossCard(Card):
         self._ticks: list[tuple[float, str]] = []
         self.curves: list[Array] = []
         """Training, then held out: epochs and losses as they are drawn."""
+        self.pins: list[Pin] = []
+        self._pinned_curves: list[Array] = []
         self._layer = self.plot.add_layer(self._paint)
         self.held_out.setFixedWidth(108)
         for widget in self.log, self.training, self.held_out:
             self.header.addWidget(widget)
         self.body.addWidget(self.plot, 1)
         Follower(self, self._refresh, live.scored, session.edited, THEME.changed)
+
+    def show_pins(self, pins: list[Pin]) -> None:
+        self.pins = pins
+        self._refresh()
 
     def _refresh(self) -> None:
         project, (scored, *scores) = self._session.project, self._live.scores
@@ -51,14 +66,13 @@ class LossCard(Card):
         head = HEADS.get(project.network.activations[-1], HEADS["linear"])
         if (tip := f"The {head.loss_name} after each epoch") != self.plot.accessibleDescription():
             describe(self.plot, "Loss against epoch", tip)
-        points = history.losses
-        if len(points) > MOST_DRAWN:
-            points = points[np.linspace(0, len(points) - 1, MOST_DRAWN).astype(np.intp)]
+        points = thinned(history.losses)
         if scored is project and scores[0] and history.epoch == history.last_epoch:
             # After an edit, the curves end at the loss that the weights have now.
             points = np.vstack([points, [history.epoch, *(score.loss if score else np.nan for score in scores)]])
         self.curves = [self.on_scale(points[:, [0, column]]) for column in (1, 2)]
-        self._fit_ranges(points[-1, 0] if len(points) else 0)
+        self._pinned_curves = [self.on_scale(pin.curve) for pin in self.pins]
+        self._fit_ranges()
         self._layer.update()
 
     def on_scale(self, curve: Array) -> Array:
@@ -68,9 +82,9 @@ class LossCard(Card):
             curve[:, 1] = np.log10(np.maximum(curve[:, 1], SMALLEST_LOSS))
         return curve
 
-    def _fit_ranges(self, last_epoch: float) -> None:
+    def _fit_ranges(self) -> None:
         # Ranges move in round steps, so the axes hold still and need no repaint on most frames.
-        losses = np.concatenate([curve[:, 1] for curve in self.curves])
+        epochs, losses = np.concatenate([*self.curves, *self._pinned_curves]).T
         is_log, axis = self.log.isChecked(), self.plot.axes["left"]
         if is_log:
             low = math.floor(losses.min()) if len(losses) else -2
@@ -85,16 +99,32 @@ class LossCard(Card):
             self._ticks = ticks
             axis.setTicks([ticks])
         margin = 0.02 * (up[1] - up[0])
-        self.plot.set_ranges((0, 1.04 * round_up(max(last_epoch, 20))), (up[0] - margin, up[1] + margin))
+        self.plot.set_ranges((0, 1.04 * round_up(epochs.max(initial=20))), (up[0] - margin, up[1] + margin))
 
     def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
-        colors, right = THEME.colors, self.plot.view_box.viewRange()[0][1]
+        colors, history = THEME.colors, self._session.project.history
+        area, right = to_pixels.mapRect(self.plot.view_box.viewRect()), self.plot.view_box.viewRange()[0][1]
         painter.setPen(pen(colors.border))
         for level, _ in self._ticks:
             painter.drawPolyline(polyline(np.array([(0, level), (right, level)]), to_pixels))
+        if history.epoch < history.last_epoch:
+            painter.setPen(pen(colors.muted, dashed=True))
+            now = to_pixels.map(QPointF(history.epoch, 0)).x()
+            painter.drawLine(QPointF(now, area.top()), QPointF(now, area.bottom()))
+        painter.setFont(font(11))
+        for number, (pin, curve) in enumerate(zip(self.pins, self._pinned_curves, strict=True)):
+            color = colors.neurons[(1, 3, 4)[number]]
+            painter.setPen(pen(faded(color, 0.8), 1.2, dashed=True))
+            painter.drawPolyline(polyline(curve, to_pixels))
+            painter.setPen(color)
+            painter.drawText(QRectF(area).adjusted(0, 2 + 13 * number, 0, 0), Qt.AlignmentFlag.AlignRight, pin.text)
         for curve, color in reversed(list(zip(self.curves, (colors.accent, colors.held_out), strict=False))):
             painter.setPen(pen(color, 1.6))
             painter.drawPolyline(polyline(curve, to_pixels))
+
+
+def thinned(points: Array) -> Array:
+    return points[np.linspace(0, len(points) - 1, min(len(points), MOST_DRAWN)).astype(np.intp)]
 
 
 def loss_text(loss: float) -> str:

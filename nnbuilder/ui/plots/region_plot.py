@@ -48,6 +48,7 @@ class RegionPlot(Plot):
         self._lit: set[object] = set()
         self._dragging: Tool | None = None
         self._points_key: object = None
+        self._up_of: tuple[str, str, Axis | None] = "", "", None
         self.field = self.add_layer(self._paint_field)
         self._dots = PointsItem()
         self._dots.setZValue(1)
@@ -140,6 +141,9 @@ class RegionPlot(Plot):
             axis.setVisible(bool(cut.shown))
         if cut.shown:
             across, up = cut.axes[0], self.points.up if self.points else _upright_axis(frame)
+            if data and data.painted and len(data.table) and self._up_of[:2] == (data.name, up.column):
+                up = self._up_of[2] or up  # The sheet must hold still under the brush.
+            self._up_of = data.name if data else "", up.column, up
             self.set_ranges((across.low, across.high), (up.low, up.high))
             self.set_axis("bottom", across.column, across.categories)
             self.set_axis("left", up.column, up.categories)

@@ -1,0 +1,1 @@
+"""Painting your own data on the plot."""
