@@ -40,7 +40,7 @@ class TrainingPanel(QWidget):
             self._form.add(control)
             (control.chosen if isinstance(control, Choice) else control.entered).connect(partial(self._set, name))
         self.self_stop = Check("Stop when it stops improving", "Some training rows are kept back to judge this by")
-        self.self_stop.clicked.connect(partial(self._set, "self_stop"))
+        self.self_stop.clicked.connect(lambda: self._set("self_stop", self.self_stop.isChecked()))
         self.more = Button("More", "Show L1, dropout and the starting weights", self._refresh, "quiet")
         self.more.setCheckable(True)
         self.setLayout(
