@@ -9,7 +9,6 @@ import numpy as np
 
 from nnbuilder.engine.stack import State
 from nnbuilder.model.model import Model
-from nnbuilder.sizing.problem import Problem
 
 Hidden = tuple[int, ...]
 
@@ -50,7 +49,8 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        return hidden_text(self.hidden)
+        """As `--hidden` takes it."""
+        return ",".join(map(str, self.hidden)) or "none"
 
     @property
     def is_scored(self) -> bool:
@@ -93,10 +93,8 @@ def recommend(candidates: Sequence[Candidate]) -> Recommendation | None:
     return Recommendation(pick, best, limit, reason)
 
 
-def default_axes(problem: Problem) -> tuple[tuple[int, ...], tuple[int, ...]]:
-    """The widths and depths worth trying. More inputs, classes and rows call for wider layers."""
-    inputs, *_, neurons = problem.model.layers
-    rows = len(problem.split.training)
+def default_axes(inputs: int, neurons: int, rows: int) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The widths and depths worth trying. More inputs, output neurons and training rows call for wider layers."""
     widest = 16 if rows < 200 else 32 if rows < 4_000 else 64
     if inputs >= 50 and neurons > 2:
         widest *= 2
@@ -107,11 +105,6 @@ def default_axes(problem: Problem) -> tuple[tuple[int, ...], tuple[int, ...]]:
 def grid(widths: Sequence[int], depths: Sequence[int]) -> list[Hidden]:
     """No hidden layer, and then every width at every depth."""
     return [(), *((width,) * depth for depth in depths for width in widths)]
-
-
-def hidden_text(hidden: Sequence[int]) -> str:
-    """As `--hidden` takes it."""
-    return ",".join(map(str, hidden)) or "none"
 
 
 def percent(share: float) -> str:

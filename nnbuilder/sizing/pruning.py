@@ -61,9 +61,9 @@ class Pruning:
         problem, network = self.problem, self.problem.model.network
         fit, validation = problem.fit_and_validation
         sample = fit[np.linspace(0, len(fit) - 1, min(RANKING_ROWS, len(fit))).astype(np.intp)]
-        total = _steps_left(network)
+        total = steps_left(network)
         while True:
-            begun, halfway, done = (1 - (_steps_left(network) - share) / total for share in (0, 0.8, 1))
+            begun, halfway, done = (1 - (steps_left(network) - share) / total for share in (0, 0.8, 1))
             if self._steps or not self._is_trained:
                 network = (yield from as_part(problem.settle(network), begun, halfway)).network
             ranking = yield from as_part(rank_neurons(network, sample), halfway, done)
@@ -107,7 +107,10 @@ def suggested_step(steps: Sequence[Step]) -> Step:
 
 
 def _without_cheapest(network: Network, ranking: Sequence[Removal], probe: Array) -> Network:
-    # A layer's last neuron takes the layer with it, which is a step of its own and comes last.
+    if network.sizes[-2:] == (1, 1) and network.output_level > 2:
+        # One neuron before one output only squashes what the output could sum by itself.
+        return edits.remove_layer(network, network.output_level - 1, probe)
+    # Any other layer's last neuron takes the layer with it, which is a step of its own and comes last.
     lasts = {removal.level: removal for removal in ranking}.values()
     going = [removal for removal in ranking if removal not in lasts][: _removed_at(len(ranking))] or ranking[:1]
     for level in sorted({removal.level for removal in going}, reverse=True):
@@ -119,7 +122,8 @@ def _removed_at(neurons: int) -> int:
     return max(1, int(neurons * SHARE_PER_STEP))
 
 
-def _steps_left(network: Network) -> int:
+def steps_left(network: Network) -> int:
+    """How many steps pruning this network takes, counting the network itself."""
     steps, neurons = 1, sum(network.sizes[1:-1])
     while neurons:
         steps, neurons = steps + 1, neurons - _removed_at(neurons)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
+from typing import NamedTuple
 
 import numpy as np
 
@@ -47,8 +48,7 @@ class Fit:
     """Both are R²."""
 
 
-@dataclass(frozen=True, eq=False)
-class Comparison:
+class Comparison(NamedTuple):
     single: Fit
     per_range: Fit | None = None
     with_inputs: Fit | None = None

@@ -99,9 +99,12 @@ class Search:
         if epochs is not None:
             check_count("number of epochs", epochs, least=0)
         self._fold_count, self._epochs = folds, epochs
+        if candidates is None:
+            layers = problem.model.layers
+            candidates = grid(*default_axes(layers[0], layers[-1], len(problem.split.training)))
         self._candidates = {
             hidden: Candidate(hidden, limits.count_parameters(problem.sizes(hidden)))
-            for hidden in _checked(grid(*default_axes(problem)) if candidates is None else candidates, problem)
+            for hidden in _checked(candidates, problem)
         }
         self._live: tuple[Folds, slice, Race] | None = None
         self._curves: list[list[float]] = []
@@ -223,7 +226,11 @@ class Search:
             return []
         errors = {each.hidden: each.validation for each in self.snapshot() if each.validation}
         limit = min((error.mean + 2 * error.spread for error in errors.values()), default=math.inf)
-        return [runner for runner in slow if (error := errors.get(_hidden(runner))) and error.mean > limit]
+        return [
+            runner
+            for runner in slow
+            if (error := errors.get(_hidden(runner))) and error.mean - 2 * error.spread > limit
+        ]
 
 
 def _hidden(runner: Runner) -> Hidden:

@@ -86,21 +86,20 @@ def best_start(starts: Sequence[Start]) -> Start | None:
     return max(scores, key=lambda start: (scores[start].value, -scores[start].loss), default=None)
 
 
-def verdict(starts: Sequence[Start], goal: float = GOAL) -> str:
-    """What the finished starts say about the network, in a sentence or two."""
-    done = [start for start in starts if start.state in ("finished", "diverged")]
-    best = best_start(done)
+def verdict(starts: Sequence[Start], goal: float = GOAL) -> tuple[str, str]:
+    """How many of these finished or diverged starts succeed, and what that says about the network."""
+    best = best_start(starts)
     if best is None or best.score is None:
-        return "Every start diverged. Try a lower learning rate." if done else ""
-    wanted = f"{goal:.0%} accuracy" if best.score.metric == "accuracy" else f"an R² of {goal:.2f}"
-    successes = sum(start.reaches(goal) for start in done)
-    tally = f"{successes} of {len(done)} starts {'reaches' if successes == 1 else 'reach'} {wanted}."
-    if successes == len(done):
-        return f"{tally} Training finds the answer wherever it begins."
+        return "Every start diverged", "The weights grew without bound. Try a lower learning rate."
+    wanted = f"{100 * goal:g}% accuracy" if best.score.metric == "accuracy" else f"an R² of {goal:g}"
+    successes = sum(start.reaches(goal) for start in starts)
+    tally = f"{successes} of {len(starts)} starts {'reaches' if successes == 1 else 'reach'} {wanted}"
+    if successes == len(starts):
+        return tally, "Training finds the answer wherever it begins."
     if successes:
-        return f"{tally} The network can represent the answer, but training does not always find it. Width helps."
-    near = sum(start.reaches(best.score.value - NEAR_THE_BEST) for start in done)
-    return (
-        f"{tally} The best has {best.score}, and {near} of {len(done)} end close to that. "
+        return tally, "The network can represent the answer, but training does not always find it. More width helps."
+    near = sum(start.reaches(best.score.value - NEAR_THE_BEST) for start in starts)
+    return tally, (
+        f"The best has {best.score}, and {near} of {len(starts)} end close to that. "
         "The network may be too small, or the data too noisy for that goal."
     )

@@ -43,7 +43,8 @@ def test_a_deep_untrained_network_is_trained_and_then_pruned_to_nothing():
     steps = finish(Pruning(problem_of("moons", (5, 3)), is_trained=False).run(), seen.append)
     assert steps[0].training.value > 0.9
     assert [step.neurons for step in steps] == list(range(8, -1, -1))
-    assert [step.model.layers for step in steps[-3:]] == [(2, 1, 1, 1), (2, 1, 1), (2, 1)]
+    assert [step.model.layers for step in steps[-2:]] == [(2, 1, 1), (2, 1)]
+    assert suggested_step(steps).model.layers[-2] > 1
     assert min(seen) >= 0
     assert seen[-1] == pytest.approx(1, abs=0.1)
 

@@ -13,9 +13,9 @@ def successes(starts):
 def test_a_narrow_network_can_represent_xor_but_a_wider_one_finds_it():
     too_small, narrow, wide = (finish(Starts(problem_of("xor", hidden)).run()) for hidden in [(2,), (3,), (10,)])
     assert successes(too_small) == 0 < successes(narrow) < successes(wide) == 20
-    assert "too small" in verdict(too_small)
-    assert verdict(narrow).startswith(f"{successes(narrow)} of 20 starts reach")
-    assert "wherever it begins" in verdict(wide)
+    assert "too small" in verdict(too_small)[1]
+    assert verdict(narrow)[0].startswith(f"{successes(narrow)} of 20 starts reach")
+    assert "wherever it begins" in verdict(wide)[1]
 
 
 def test_the_first_start_is_the_projects_own_and_the_others_differ():
@@ -30,7 +30,7 @@ def test_the_first_start_is_the_projects_own_and_the_others_differ():
 def test_diverging_starts_are_counted():
     starts = finish(Starts(problem_of("plane", (8, 8), "linear", optimizer="sgd", learning_rate=5.0), 4).run())
     assert {start.state for start in starts} == {"diverged"}
-    assert "lower learning rate" in verdict(starts)
+    assert "lower learning rate" in verdict(starts)[1]
 
 
 def test_of_large_networks_only_the_best_keeps_its_weights(monkeypatch):

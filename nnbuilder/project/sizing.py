@@ -1,0 +1,60 @@
+"""From a project to a sizing problem, and whether what was found still belongs to the project."""
+
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TypeVar
+
+import numpy as np
+
+from nnbuilder.engine.heads import HEADS
+from nnbuilder.errors import Refusal
+from nnbuilder.model.model import Model
+from nnbuilder.project import binding
+from nnbuilder.project.document import Project
+from nnbuilder.sizing.candidates import default_axes
+from nnbuilder.sizing.problem import Problem
+
+T = TypeVar("T", int, float)
+
+
+def problem_of(project: Project) -> Problem:
+    """With the canvas's inputs and outputs if they fit the data, and otherwise with the usual ones."""
+    if not _has_usable_ends(project):
+        project = binding.with_hidden(project, (), ())
+    return Problem(project.model, binding.data_of(project), project.split, project.settings)
+
+
+def axes_for(project: Project) -> tuple[tuple[int, ...], tuple[int, ...]]:
+    """The widths and depths that a search starts with."""
+    data, layers = binding.data_of(project), project.model.layers
+    ends = (layers[0], layers[-1]) if _has_usable_ends(project) else (len(data.features), len(data.classes))
+    return default_axes(*ends, len(project.split.training))
+
+
+def has_same_rows(project: Project, other: Project) -> bool:
+    """The same data with the same rows held out. Only then may a model trained for one go into the other."""
+    is_same_split = project.split is other.split or np.array_equal(project.split.roles, other.split.roles)
+    return project.data is other.data and is_same_split
+
+
+def has_same_settings(project: Project, other: Project) -> bool:
+    """As far as they bear on finding a size."""
+    first, second = (replace(each.settings, self_stop=True, held_out=0) for each in (project, other))
+    return first == second
+
+
+def has_same_ends(model: Model, other: Model) -> bool:
+    return (model.inputs, model.output) == (other.inputs, other.output)
+
+
+def numbers_in(text: str, kind: Callable[[str], T], example: str) -> list[T]:
+    """The different numbers in a typed list, in rising order."""
+    try:
+        return sorted({kind(word) for word in re.findall(r"[^\s,;]+", text.replace("−", "-"))})
+    except ValueError:
+        raise Refusal(f'"{text[:40]}" is not a list of numbers such as {example}.') from None
+
+
+def _has_usable_ends(project: Project) -> bool:
+    return project.fits_data and project.network.activations[-1] in HEADS

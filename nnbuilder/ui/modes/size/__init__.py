@@ -1,0 +1,1 @@
+"""The Find the size mode: search, many starts, pruning, and one network per range."""
