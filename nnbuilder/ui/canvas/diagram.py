@@ -62,7 +62,8 @@ class Diagram:
             painter.drawRoundedRect(column.panel, 8, 8)
             panel = column.panel
             title = QRectF(panel.left(), panel.top() + 2, panel.width(), TITLE_HEIGHT)
-            footer = QRectF(panel.left() - 8, panel.bottom() - FOOTER_HEIGHT, panel.width() + 16, FOOTER_HEIGHT)
+            spill = panel.width() * 0.08
+            footer = panel.adjusted(-spill, panel.height() - FOOTER_HEIGHT, spill, 0)
             painter.setFont(font(13 if panel.width() > 60 else 11, bold=True))
             first_that_fits(painter, title, colors.text, *self._titles(model, column.level))
             painter.setFont(font(12 if panel.width() > 110 else 11))

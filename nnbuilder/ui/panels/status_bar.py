@@ -52,7 +52,15 @@ class StatusBar(QStatusBar):
             else counted(len(project.model.layers) - 2, "hidden layer")
         )
         rows = counted(len(project.data.table), "row") if project.data else "no data"
-        self.summary.setText("   ·   ".join([shape, rows, STATES.get(self._trainer.state, self._trainer.state)]))
+        self.summary.setText(
+            "   ·   ".join(
+                [
+                    shape if any(project.model.layers) else "no network",
+                    rows,
+                    STATES.get(self._trainer.state, self._trainer.state),
+                ]
+            )
+        )
         if (judged := (project.data, project.model.inputs, project.split)) != self._judged:
             self._judged = judged
             self.verdict.setText("")

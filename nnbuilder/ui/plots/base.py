@@ -52,6 +52,8 @@ class Plot(pg.PlotWidget):
         axis.setTicks([list(enumerate(short))[:: len(short) // 12 + 1]] if names else None)
         axis.setLabel(as_html(title) if title else None, color=THEME.colors.muted, **{"font-size": "12px"})
         axis.showLabel(bool(title))
+        if side == "bottom":
+            axis.setHeight(33 if title else 19)
 
     def add_layer(self, paint: "Painting", z: float = 0) -> "Layer":
         layer = Layer(self.view_box, paint)

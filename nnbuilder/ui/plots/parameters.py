@@ -2,10 +2,10 @@
 
 from itertools import pairwise
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QTransform
 
-from nnbuilder.project.names import layer_name
+from nnbuilder.project.names import counted, layer_name
 from nnbuilder.ui.plots.base import Plot
 from nnbuilder.ui.session import Session
 from nnbuilder.ui.theme import THEME, faded, font
@@ -51,26 +51,59 @@ class ParametersCard(Card):
         self._layer.update()
 
     def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
-        area, colors = to_pixels.mapRect(QRectF(0, 0, 1, 1)), THEME.colors
-        painter.setFont(font(12 if area.height() >= 16 * len(self.bars) else 11))
-        metrics, pitch = painter.fontMetrics(), min(area.height() / max(len(self.bars), 1), 24)
+        area = to_pixels.mapRect(QRectF(0, 0, 1, 1))
+        if self.bars:
+            is_roomy = area.height() >= LEAST_LABELLED_HEIGHT * len(self.bars)
+            (self._paint_rows if is_roomy else self._paint_columns)(painter, area)
+
+    def _paint_rows(self, painter: QPainter, area: QRectF) -> None:
+        pitch = min(area.height() / len(self.bars), 24)
+        painter.setFont(font(12 if pitch >= 16 else 11))
         counts = [f"{weights:,} + {biases:,}" for _, weights, biases in self.bars]
-        if counts and area.width() > 330:
-            counts[0] = f"{self.bars[0][1]:,} weights + {self.bars[0][2]:,} biases"
-        room = area.width() - NAME_WIDTH - max(map(metrics.horizontalAdvance, counts), default=0) - 8
-        unit = max(room, 10) / max([1, *(weights + biases for _, weights, biases in self.bars)])
-        every = int(LEAST_LABELLED_HEIGHT // max(pitch, 0.1)) + 1
+        if area.width() > 330:
+            counts[0] = f"{counted(self.bars[0][1], 'weight')} + {counted(self.bars[0][2], 'bias', 'biases')}"
+        room = max(area.width() - NAME_WIDTH - max(map(painter.fontMetrics().horizontalAdvance, counts)) - 8, 10)
         for number, ((name, weights, biases), count) in enumerate(zip(self.bars, counts, strict=True)):
-            bar = QRectF(
-                area.left() + NAME_WIDTH, area.top() + (number + 0.15) * pitch, (weights + biases) * unit, 0.7 * pitch
+            line = QRectF(area.left(), area.top() + number * pitch, area.width(), pitch)
+            lengths = [room * part / self._largest for part in (weights + biases, weights)]
+            _paint_bar(
+                painter,
+                *(
+                    QRectF(line.left() + NAME_WIDTH, line.top() + 0.15 * pitch, length, 0.7 * pitch)
+                    for length in lengths
+                ),
             )
-            painter.setPen(Qt.PenStyle.NoPen)
-            for color, width in (faded(colors.accent, 0.4), bar.width()), (QColor(colors.accent), weights * unit):
-                painter.setBrush(color)
-                painter.drawRoundedRect(QRectF(bar.topLeft(), QPointF(bar.left() + width, bar.bottom())), 2, 2)
-            if number % every == 0:
-                baseline = max(bar.center().y() + metrics.capHeight() / 2, area.top() + metrics.capHeight() + 1)
-                painter.setPen(colors.muted)
-                painter.drawText(QPointF(area.left(), baseline), name)
-                painter.setPen(colors.text)
-                painter.drawText(QPointF(bar.right() + 6, baseline), count)
+            painter.setPen(THEME.colors.muted)
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
+            painter.setPen(THEME.colors.text)
+            painter.drawText(line.adjusted(NAME_WIDTH + lengths[0] + 6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, count)
+
+    def _paint_columns(self, painter: QPainter, area: QRectF) -> None:
+        """Too many layers for a line each: they stand side by side, as on the canvas."""
+        pitch, floor = area.width() / len(self.bars), area.bottom() - 15
+        for number, (_, weights, biases) in enumerate(self.bars):
+            heights = [(floor - area.top()) * part / self._largest for part in (weights + biases, weights)]
+            _paint_bar(
+                painter,
+                *(QRectF(area.left() + number * pitch, floor - height, 0.8 * pitch, height) for height in heights),
+            )
+        painter.setFont(font(11))
+        painter.setPen(THEME.colors.muted)
+        side = Qt.AlignmentFlag
+        for align, text in (
+            (side.AlignLeft, "Hidden 1"),
+            (side.AlignHCenter, f"up to {self._largest:,} each"),
+            (side.AlignRight, "Output"),
+        ):
+            painter.drawText(area, align | side.AlignBottom, text)
+
+    @property
+    def _largest(self) -> int:
+        return max([1, *(weights + biases for _, weights, biases in self.bars)])
+
+
+def _paint_bar(painter: QPainter, whole: QRectF, weights: QRectF) -> None:
+    painter.setPen(Qt.PenStyle.NoPen)
+    for color, box in (faded(THEME.colors.accent, 0.4), whole), (QColor(THEME.colors.accent), weights):
+        painter.setBrush(color)
+        painter.drawRoundedRect(box, 2, 2)
