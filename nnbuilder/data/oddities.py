@@ -21,6 +21,7 @@ MOST_EXAMINED = 1_000
 _TOTAL = re.compile(
     r"(?:grand |sub-? ?)?totals?\b.{0,20}|(?:sum|summe|gesamt|average|avg|mean|overall):?", re.IGNORECASE
 )
+_SURELY = re.compile(r"(?:grand )?totals?:?|sum|mean", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -116,17 +117,15 @@ class Examined:
                     yield Oddity(self.line(row), "totals", f"has {quoted(column.cell(row))}, like a row of totals")
         for row in range(count - 1, max(count - 5, 2), -1):
             once = [cell for column in worded if (cell := column.cell(row)) and column.counts[column.codes[row]] == 1]
-            named = [cell for cell in once if _TOTAL.fullmatch(cell)]
-            alone = len(self.columns) > 2 and self.filled(row) == once[:1] == [self.cell(self.columns[0], row)]
-            if (
-                named
-                and numbers
-                and (" " not in named[0] or named[0].lower().startswith("grand") or _sums(numbers, row))
-            ):
+            filled, sums = self.filled(row), _sums(numbers, row)
+            has_gaps = len(filled) < len(self.columns)
+            # "Average" may be a rare grade, and "Total Recall" a film.
+            named = [cell for cell in once if _TOTAL.fullmatch(cell) and (has_gaps or sums or _SURELY.fullmatch(cell))]
+            if named and numbers:
                 yield Oddity(self.line(row), "totals", f"has {quoted(named[0])}, like a row of totals")
-            elif alone and " " in once[0]:
+            elif len(self.columns) > 2 and filled == once == [self.cell(self.columns[0], row)] and " " in once[0]:
                 yield Oddity(self.line(row), "totals", f"holds only {quoted(once[0])}, like a footnote")
-            elif _sums(numbers, row) >= (1 if len(self.filled(row)) < len(self.columns) else max(2, len(numbers) / 2)):
+            elif sums >= (1 if has_gaps else max(2, len(numbers) / 2)):
                 yield Oddity(self.line(row), "totals", "holds the sums of the rows above, like a row of totals")
             else:
                 break

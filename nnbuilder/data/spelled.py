@@ -106,10 +106,11 @@ class Spelled:
         if word_cells > number_cells:
             return bool(numbers.sum() > FEW and words.sum() <= 3)
         share = word_cells / max(1, word_cells + number_cells)
-        if words.sum() > FEW and share > 0.1:
-            return False  # Codes such as ticket numbers, of which only some have letters.
         levels = self._values["."][numbers]
-        is_scale = len(levels) <= FEW and bool(np.all(levels == np.round(levels)))
+        whole = bool(np.all(levels == np.floor(levels)))
+        if whole and words.sum() > FEW and share > 0.1:
+            return False  # Codes such as ticket numbers, of which only some have letters.
+        is_scale = whole and len(levels) <= FEW
         # A short scale may have a worded step, as in 0, 1, 2, 3+.
         return not (is_scale and share >= 0.05 and self.counts[words].min() >= 3)
 

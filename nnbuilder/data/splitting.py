@@ -178,7 +178,7 @@ class Splitter:
             decimal=self.mark,
             na_values=[spelling for spelling in self.missing if not cells.is_number(spelling)],
             keep_default_na=False,
-            skipinitialspace=True,
+            skipinitialspace=b" " in encoded,
             skip_blank_lines=False,
             low_memory=False,
             engine="c",

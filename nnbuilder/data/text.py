@@ -63,6 +63,8 @@ def survey(file: BinaryIO, options: ReadOptions, progress: Progress) -> Text:
     while block := file.read(BLOCK) + file.readline(BLOCK):
         progress(0)
         FILE_BYTES.check(size + len(block))
+        if not size and bytes(8) in block:
+            raise not_a_table()
         signs = np.frombuffer(block, np.uint8)
         lines += int(np.count_nonzero(signs == 10))
         if b"\r" in block:

@@ -18,8 +18,8 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 EXPANSION = Limit(100, "times its own size for what a large workbook unpacks to")
-# calamine holds a sheet's whole rectangle, at 32 bytes a cell, and ends the process if that does not fit.
-EMPTY_CELLS = Limit(20_000_000, "empty cells between the corners of a sheet")
+# calamine holds a sheet's whole rectangle, at 64 bytes a cell, and ends the process if that does not fit.
+SPARSE_CELLS = Limit(4_000_000, "cells in a sheet that is nearly all empty")
 
 _ZIP, _OLD_EXCEL = b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _FILLED_CELL = re.compile(rb"""\br\s*=\s*["']([A-Za-z]{1,9})([0-9]{1,18})["'][^<>]{0,200}(?<!/)>""")
@@ -149,7 +149,8 @@ def _check_archive(file: BinaryIO, progress: Progress) -> None:
                     columns, rows, cells = max(columns, *in_rows), rows + len(in_rows) - 1, cells + sum(in_rows)
                 rows = max(rows, max(map(int, _ROW.findall(piece)), default=0))
                 CELLS.check(rows * max(columns, 1))
-            EMPTY_CELLS.check(rows * columns - cells)
+            if rows * columns > 10 * cells:
+                SPARSE_CELLS.check(rows * columns)
             filled += cells
         if longest * filled > FILE_BYTES.most:
             FILE_BYTES.check(_shared_text_size(archive, progress))

@@ -14,7 +14,7 @@ from nnbuilder.data.table import Column, Table
 from nnbuilder.data.text import Block
 from nnbuilder.errors import Progress, no_progress
 
-CELLS_AT_ONCE = 40_000
+CELLS_AT_ONCE = 20_000
 _NEEDS_QUOTES = re.compile(r'[,"\r\n]')
 _NOT_A_NEGATIVE_NUMBER = re.compile(r"-(?<![^,\s]-)(?![0-9.]+(?:[eE][-+]?[0-9]+)?(?:[,\n]|\Z))")
 
@@ -92,12 +92,12 @@ def csv_cell(text: str) -> str:
 class _ColumnWriter:
     def __init__(self, column: Column, digits: int | None) -> None:
         self.column, self.digits = column, digits
-        self.labels = np.array([*(csv_cell(label) for label in column.labels), ""], object)
+        self.labels = [*map(csv_cell, column.labels), ""]
 
     def cells(self, start: int, end: int) -> list[str]:
         values = self.column.values[start:end]
         if self.column.kind != "number":
-            return list(self.labels[values])
+            return [self.labels[code] for code in values.tolist()]
         if self.digits is None and np.all((np.abs(values) < 1e15) & (values == np.round(values.clip(-1e15, 1e15)))):
             return list(map(str, values.astype(np.int64).tolist()))
         pattern = "%r\n" if self.digits is None else f"%.{self.digits}g\n"

@@ -129,6 +129,8 @@ def test_no_header(form):
         ('"two\nlines",y\n5,0\n7,1\n', "two lines y", 2),
         ("Title\nSubtitle\nMore\nx,y\n5,0\n7,1\n", "x y", 2),
         ('size,y\n5",0\n7",1\n5",1\n', "size y", 3),
+        ("Inputs,,Output\nx,z,y\n1.5,2,a\n2.5,7,b\n", "x z y", 2),
+        ("x,y\n1,good\n2,poor\n3,good\n5,poor\n9,average\n", "x y", 5),
         ("#,x,y\n1,5,0\n2,7,1\n", "# x y", 2),
         ("# of rooms,x,y\n4,5,0\n2,7,1\n", "# of rooms x y", 2),
         ("colour,y\n#fff,0\n#000,1\n#fff,1\n", "colour y", 3),
@@ -187,7 +189,7 @@ def test_a_stray_word_never_makes_a_category(word):
 
 def test_other_remedies():
     assert len(load_text(inserted(4, "1,2,Nice"), options=ReadOptions(pad_rows=True)).table) == 7
-    assert len(load_text(inserted(8, "2,3,Average,no"), options=ReadOptions(keep_totals=True)).table) == 7
+    assert len(load_text(inserted(8, "2,3,Total,no"), options=ReadOptions(keep_totals=True)).table) == 7
     content = "5.1,x,1.4,0\n4.9,3.0,1.3,1\n4.7,3.2,1.1,0\n"
     with pytest.raises(Ambiguity, match=r"Line 1 .*--header") as caught:
         load_text(content)
@@ -250,12 +252,18 @@ def test_numbers_are_read_exactly():
         ("", "no rows"),
         ("a,b\n", "no rows"),
         ("a\n1\n2\n", "one column"),
+        ("a\n1,5\n2,5\n3,7\n", "one column"),
+        ("town\nNew York\nSan Diego\nLos Angeles\n", "one column"),
+        ("x,y\n1.5,2,a\n2.5,7,b\n", "Line 1 names 2 columns"),
+        ("x,y\n\nabc,a\n\n2.5,b\n\n3,a\n4,b\n", "Line 3 "),
+        ("abc,2,3,a\n2.5,7,1,b\n3,1,4,a\n", "Line 1 .* a header or a row"),
+        ("x,y\n" + "".join(f"{row / 7 if row % 5 else f'e{row}'},{row % 2}\n" for row in range(1, 99)), "Line 6 "),
         ("a,b\n1,x\n2,X\n", "one class"),
         ("a,b\n1,\n2,\n", "No row has a value"),
         (b"\x89PNG\r\n\x1a\n\0\0\0\rIHDR" + bytes(range(256)), "neither text"),
         ("a,b\n" + "".join(f"{row % 7},c{row // 2}\n" for row in range(2004)), "1,000 classes"),
     ],
-    ids=range(7),
+    ids=range(13),
 )
 def test_what_cannot_be_learned_from(read, content, cause):
     with pytest.raises(Refusal, match=cause):
