@@ -19,6 +19,7 @@ from nnbuilder.model.suggestion import suggest
 from nnbuilder.project import binding
 from nnbuilder.project.document import Change, Project
 from nnbuilder.project.names import counted, layer_name, node_name
+from nnbuilder.sizing.softening import softened
 
 
 def add_neuron(project: Project, level: int, index: int) -> Change:
@@ -156,7 +157,9 @@ def set_activation(project: Project, level: int, activation: str) -> Change:
 
 
 def made_trainable(project: Project) -> Project:
-    """Put a sigmoid, the smooth twin of a step, wherever no gradient passes."""
+    """Put a sigmoid, the smooth twin of a step, wherever no gradient passes. A drawn boundary keeps its place."""
+    if project.learned and project.model.classes and len(project.model.columns) == 2:
+        project = project.with_weights(softened(project.network, project.probe()))
     while level := project.network.untrainable_level():
         is_output = level == project.network.output_level
         project = set_activation(

@@ -119,7 +119,8 @@ class Trainer(QObject):
         if kind in (Obstacle.MISFIT, Obstacle.NO_DATA) and project.model.layers[0] and project.model.layers[-1]:
             edits["Generate data of this shape"] = binding.generate_data
         if kind is Obstacle.UNTRAINABLE:
-            edits["Make it trainable"] = building.made_trainable
+            label, in_task = "Make it trainable", self._session.apply_in_task
+            return {label: lambda: in_task(label, lambda project, job: building.made_trainable(project), self.train)}
         return {label: self._remedy(label, edit) for label, edit in edits.items()}
 
     def _remedy(self, label: str, edit: Callable[[Project], Project]) -> Callable[[], None]:
