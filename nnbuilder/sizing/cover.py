@@ -7,7 +7,6 @@ Patterns of sides that no cell has are free: an AND may hold them or not.
 from collections.abc import Callable, Iterable
 from functools import reduce
 from itertools import combinations
-from math import log
 from operator import and_
 
 import numpy as np
@@ -18,11 +17,11 @@ from nnbuilder.errors import Progress
 Term = tuple[int, ...]
 """The sides that one AND asks for."""
 
-Merit = Callable[[int, int, int, int], float]
+Merit = Callable[[int, int, Array, Array], Array]
 """How good a side is, from the wanted and the unwanted cells that an AND holds before and after taking it."""
 
 MERITS: tuple[Merit, ...] = (
-    lambda good, bad, new_good, new_bad: new_good * log(new_good * (good + bad) / (good * (new_good + new_bad))),
+    lambda good, bad, new_good, new_bad: new_good * np.log(new_good * (good + bad) / (good * (new_good + new_bad))),
     lambda good, bad, new_good, new_bad: (bad - new_bad) / (good - new_good + 0.5),
 )
 MOST_SEEDS = 8
@@ -35,6 +34,8 @@ class Cells:
         """`patterns` is cells × lines, and true on a line's positive side."""
         self._all = (1 << len(patterns)) - 1
         self._sides = [side for column in patterns.T for side in (_bits(column), _bits(~column))]
+        self._patterns = patterns
+        self._words = np.stack([self._as_words(cells) for cells in self._sides])
         self._seeds = int(np.clip(SEED_BUDGET // patterns.size, 2, MOST_SEEDS))
         self._progress = progress
 
@@ -53,7 +54,8 @@ class Cells:
                 return None
             terms.append(self._around(left, bad) or self._best(left, bad))
             left &= ~self._held(terms[-1])
-        while fewer := self._fewer(terms, good, bad):
+        apart: set[tuple[Term, Term]] = set()
+        while fewer := self._fewer(terms, good, bad, apart):
             terms = fewer
         return sorted(terms)
 
@@ -85,20 +87,28 @@ class Cells:
 
     def _grown(self, seed: int, left: int, bad: int, merit: Merit) -> Term:
         """Take sides of the seed cell, one at a time, until no unwanted cell is held."""
-        sides = [side for side, held in enumerate(self._sides) if held >> seed & 1]
-        taken, let_in = [], bad
-        while let_in:
-            before = left.bit_count(), let_in.bit_count()
-            after = {side: (let_in & self._sides[side]).bit_count() for side in sides}
-            sides = [side for side in sides if after[side] < before[1]]
-            _, side = max((merit(*before, (left & self._sides[side]).bit_count(), after[side]), side) for side in sides)
-            taken.append(side)
-            left &= self._sides[side]
-            let_in &= self._sides[side]
+        sides = 2 * np.arange(self._patterns.shape[1]) + ~self._patterns[seed]
+        words, held, taken = self._words[sides], np.stack([self._as_words(left), self._as_words(bad)]), []
+        before = left.bit_count(), bad.bit_count()
+        while before[1]:
+            alive = held.any(0)
+            words, held = words.compress(alive, 1), held.compress(alive, 1)
+            new_good, new_bad = np.bitwise_count(held[:, None] & words).sum(2, np.int64)
+            best = np.where(new_bad < before[1], merit(*before, new_good, new_bad), -np.inf).argmax()
+            taken.append(int(sides[best]))
+            held &= words[best]
+            before = int(new_good[best]), int(new_bad[best])
         return self._widened(taken, bad)
 
-    def _fewer(self, terms: list[Term], good: int, bad: int) -> list[Term] | None:
-        """One AND less: without one that the others make needless, or with one in place of two."""
+    def _as_words(self, cells: int) -> Array:
+        """NumPy counts bits several times as fast as Python does."""
+        return np.frombuffer(cells.to_bytes(8 * -(-len(self._patterns) // 64), "little"), np.uint64)
+
+    def _fewer(self, terms: list[Term], good: int, bad: int, apart: set[tuple[Term, Term]]) -> list[Term] | None:
+        """One AND less: without one that the others make needless, or with one in place of two.
+
+        `apart` gathers the pairs that have been tried in vain.
+        """
         self._progress(1)
         held = [self._held(term) & good for term in terms]
         once = twice = thrice = 0
@@ -109,7 +119,8 @@ class Cells:
             return terms[: own.index(0)] + terms[own.index(0) + 1 :]
         shared = [{side for side, holds in enumerate(self._sides) if holds & cells == cells} for cells in own]
         for one, other in combinations(range(len(terms)), 2):
-            if self._held(shared[one] & shared[other]) & bad:
+            if (pair := (terms[one], terms[other])) in apart or self._held(shared[one] & shared[other]) & bad:
+                apart.add(pair)
                 continue
             if merged := self._around(own[one] | own[other] | held[one] & held[other] & ~thrice, bad):
                 return [merged, *(term for index, term in enumerate(terms) if index not in (one, other))]

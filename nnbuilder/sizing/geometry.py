@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
-import shapely
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Refusal
@@ -14,7 +13,9 @@ SAME_PLACE = 1e-8
 THINNEST = 1e-7
 """A face thinner than this is left over from rounding, where three lines meet or two overlap."""
 
-SQUARE = shapely.box(0, 0, 1, 1)
+SQUARE = np.array([[0, 0], [1, 0], [1, 1], [0, 1], [0, 0]])
+WALLS = np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 1], [0, -1, 1]])
+"""The square's sides as lines, each positive inside."""
 
 
 def path_of(corners: Array, closed: bool) -> Array:
@@ -63,9 +64,35 @@ def lie_on(segments: Array, line: Array, within: float = SAME_PLACE) -> Array:
     return close
 
 
+def clipped(line: Array, limits: Array) -> Array | None:
+    """The ends of the part of a line that is in the square and on the positive side of each of `limits`."""
+    if not line[:2].any():
+        return None
+    limits = np.vstack([WALLS, limits])
+    start, direction = -line[2] * line[:2] / (line[:2] @ line[:2]), np.array([-line[1], line[0]])
+    values, rates = limits @ np.append(start, 1), (limits[:, :2] * direction).sum(1)
+    first, last = (-values[rates > 0] / rates[rates > 0]).max(), (-values[rates < 0] / rates[rates < 0]).min()
+    return start + np.outer([first, last], direction) if first < last and (values[rates == 0] >= 0).all() else None
+
+
+def fenced(lines: Array) -> Array:
+    """The corners of the part of the square that is on the positive side of every line."""
+    corners = SQUARE[:-1].astype(float)
+    for line in lines:
+        values, following = corners @ line[:2] + line[2], np.roll(corners, -1, axis=0)
+        next_values = np.roll(values, -1)
+        crosses = (values > 0) != (next_values > 0)
+        shares = values / np.where(crosses, values - next_values, 1)
+        both = np.stack([corners, corners + shares[:, None] * (following - corners)], axis=1)
+        corners = both[np.column_stack([values > 0, crosses])]
+    return corners
+
+
 def cut(paths: Sequence[Array]) -> tuple[Array, Array]:
     """The polygons into which the paths cut the square, and the segments that run from crossing to crossing."""
-    strings = [SQUARE.exterior, *map(shapely.LineString, paths)]
+    import shapely
+
+    strings = [shapely.LineString(path) for path in (SQUARE, *paths)]
     pieces = shapely.get_parts(shapely.union_all(strings, grid_size=SAME_PLACE / 100))
     points, piece = shapely.get_coordinates(pieces, return_index=True)
     return _faces(pieces), np.stack([points[:-1], points[1:]], axis=1)[piece[:-1] == piece[1:]]
@@ -73,14 +100,18 @@ def cut(paths: Sequence[Array]) -> tuple[Array, Array]:
 
 def cell_centres(lines: Array) -> Array:
     """A point inside each of the cells into which whole lines cut the square."""
+    import shapely
+
     middles = 0.5 - lines[:, :2] * (lines @ [0.5, 0.5, 1])[:, None]
     along = lines[:, [1, 0]] * [1, -1]
     strings: Any = shapely.linestrings(np.stack([middles - along, middles + along], axis=1))
-    cells = _faces(shapely.get_parts(shapely.union_all([SQUARE.exterior, *strings])))
+    cells = _faces(shapely.get_parts(shapely.union_all([shapely.LineString(SQUARE), *strings])))
     return shapely.get_coordinates(shapely.centroid(cells))
 
 
 def _faces(pieces: Array) -> Array:
+    import shapely
+
     faces: Array = shapely.get_parts(shapely.polygonize(pieces))
     faces = faces[2 * shapely.area(faces) > THINNEST * shapely.length(faces)]
     inside: Array = faces[(np.abs(shapely.bounds(faces) - 0.5) <= 0.5 + SAME_PLACE).all(1)]
@@ -89,6 +120,8 @@ def _faces(pieces: Array) -> Array:
 
 def locate(faces: Array, points: Array, left_to_right: Array | None = None) -> Array:
     """The index of the face that each point lies in, or −1."""
+    import shapely
+
     order = np.argsort(points[:, 0]) if left_to_right is None else left_to_right
     x, y = points[order, 0], points[order, 1]
     found = np.full(len(points), -1)
@@ -111,8 +144,10 @@ def sides_of(faces: Array, edges: Array) -> tuple[Array, Array]:
     return edges[inner], sides[inner]
 
 
-def nearest(face: shapely.Geometry, points: Array) -> int:
+def nearest(face: Any, points: Array) -> int:
     """The index of the point that is closest to the face."""
+    import shapely
+
     box = shapely.bounds(face)
     at_least = np.hypot(*(points - points.clip(box[:2], box[2:])).T)
     at_most = shapely.distance(face, shapely.Point(points[at_least.argmin()]))
@@ -120,18 +155,24 @@ def nearest(face: shapely.Geometry, points: Array) -> int:
     return int(near[np.argmin(shapely.distance(face, shapely.points(points[near])))])
 
 
-def rings_of(face: shapely.Geometry) -> list[Array]:
+def rings_of(face: Any) -> list[Array]:
     """Its outline, then its holes."""
+    import shapely
+
     return [shapely.get_coordinates(ring) for ring in shapely.get_rings(face)]
 
 
 def inner_points(faces: Array) -> Array:
     """For each face, a point well away from its edges."""
+    import shapely
+
     radii = shapely.maximum_inscribed_circle(faces, 0.02)
     return shapely.get_coordinates(radii)[::2]
 
 
 def touches(paths: Sequence[Array], edges: Array) -> list[bool]:
     """For each path, whether any of the edges is a part of it."""
+    import shapely
+
     middles = shapely.multipoints(edges.mean(1))
     return [bool(len(edges) and shapely.dwithin(shapely.LineString(path), middles, THINNEST)) for path in paths]

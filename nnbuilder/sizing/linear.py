@@ -19,7 +19,7 @@ Blocks = Callable[[], Iterable[tuple[Array, Array]]]
 """Each call goes through all the rows and their classes again, a block at a time."""
 
 MOST_COEFFICIENTS = 600_000
-MOST_SECONDS = 3.0
+MOST_SECONDS = 2.0
 """A linear program larger or slower than this is given up, and the question stays open."""
 MOST_FITTING_PRODUCTS = 8e9
 MOST_SWEPT_ROWS = 4_000

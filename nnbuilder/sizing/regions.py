@@ -31,8 +31,8 @@ class Regions:
     """Each region's class by its points alone."""
     codes: Array
     """Each region's class, with the user's choices."""
-    counts: Array
-    """Regions × classes: the training rows."""
+    wrong: Array
+    """For each training row, whether it lies in a region of another class."""
 
     @classmethod
     def of(cls, sheet: Sheet, drawing: Drawing) -> "Regions":
@@ -56,11 +56,11 @@ class Regions:
         for choice, region in zip(drawing.choices, chosen, strict=True):
             if region >= 0 and choice.label in classes:
                 codes[region] = classes.index(choice.label)
-        return cls(sheet, drawing, frame, paths, lines, faces, edges, natural, codes, counts)
+        return cls(sheet, drawing, frame, paths, lines, faces, edges, natural, codes, codes[homes] != sheet.codes)
 
     @property
     def mistakes(self) -> int:
-        return int(self.counts.sum() - self.counts[np.arange(len(self.codes)), self.codes].sum())
+        return int(np.count_nonzero(self.wrong))
 
     @cached_property
     def borders(self) -> Array:
@@ -82,14 +82,14 @@ class Regions:
         """The region that each point lies in, or −1."""
         return geometry.locate(self.faces, points)
 
-    def next_class(self, point: Point) -> Drawing:
-        """The drawing, with the region around `point` (in the data's units) turned to the next class."""
+    def with_class(self, point: Point, code: int | None = None) -> Drawing:
+        """The drawing, with the region around `point` (in the data's units) given this class, or else the next."""
         choices, classes = self.drawing.choices, self.sheet.data.classes
         *chosen, region = self.at(self.frame.to_unit([*_points(choices), point]))
         if region < 0:
             return self.drawing
         kept = tuple(choice for choice, other in zip(choices, chosen, strict=True) if other != region)
-        code = (self.codes[region] + 1) % len(classes)
+        code = (self.codes[region] + 1) % len(classes) if code is None else code
         new = () if code == self.natural[region] else (Choice(point, classes[code]),)
         return Drawing(self.drawing.columns, self.drawing.strokes, kept + new)
 

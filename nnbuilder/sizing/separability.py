@@ -15,6 +15,7 @@ from nnbuilder.model.inputs import Input, encode
 from nnbuilder.model.outputs import output_for
 from nnbuilder.model.scores import r_squared
 from nnbuilder.sizing.drawing import Point
+from nnbuilder.sizing.geometry import clipped
 from nnbuilder.sizing.linear import good_boundary, leads, separate
 
 BLOCK_VALUES = 8_000_000
@@ -44,24 +45,13 @@ class Verdict:
             return []
         size = np.subtract(high, low)
         sums = np.column_stack([self.weights[:2].T * size, np.append(low, 1) @ self.weights])
-        square = np.array([[1, 0, 0], [0, 1, 0], [-1, 0, 1], [0, -1, 1]])
         pieces = []
         for one, other in combinations(range(len(sums)), 2):
-            limits = np.vstack([square, sums[one] - np.delete(sums, [one, other], 0)])
+            limits = sums[one] - np.delete(sums, [one, other], 0)
             if (ends := clipped(sums[one] - sums[other], limits)) is not None:
                 (x1, y1), (x2, y2) = (ends * size + low).tolist()
                 pieces.append(((x1, y1), (x2, y2)))
         return pieces
-
-
-def clipped(line: Array, limits: Array) -> Array | None:
-    """The ends of the part of the line a·x + b·y + c = 0 on which each of `limits`, in that form, is positive."""
-    if not line[:2].any():
-        return None
-    start, direction = -line[2] * line[:2] / (line[:2] @ line[:2]), np.array([-line[1], line[0]])
-    values, rates = limits @ np.append(start, 1), limits[:, :2] @ direction
-    first, last = (-values[rates > 0] / rates[rates > 0]).max(), (-values[rates < 0] / rates[rates < 0]).min()
-    return start + np.outer([first, last], direction) if first < last and (values[rates == 0] >= 0).all() else None
 
 
 def verdict(data: Dataset, inputs: Sequence[Input | None], rows: Rows, progress: Progress = no_progress) -> Verdict:

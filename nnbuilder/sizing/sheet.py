@@ -80,11 +80,10 @@ class Sheet:
 
     @classmethod
     def of(cls, data: Dataset, columns: Sequence[str] | None, rows: Rows) -> "Sheet":
+        check_classes(data)
         across, up = usual_columns(data) if columns is None else _checked(data, columns)
-        if not data.classes:
-            raise Refusal(f'A boundary parts classes, but "{data.targets[0]}" is a number to predict.')
-        if len(data.classes) < 2 or not len(rows):
-            raise Refusal("A boundary parts classes, so the data needs rows of at least two.")
+        if not len(rows):
+            raise Refusal("There are no training rows to draw a boundary around.")
         return cls(data, rows, (Axis.of(data, across, rows), Axis.of(data, up, rows)))
 
     @property
@@ -115,6 +114,13 @@ class Sheet:
         low = np.where(low < -1e-9, np.maximum(low - MARGIN, -FARTHEST_CORNER), 0)
         high = np.where(high > 1 + 1e-9, np.minimum(high + MARGIN, FARTHEST_CORNER), 1)
         return Frame(frame.from_unit(low), frame.from_unit(high))
+
+
+def check_classes(data: Dataset) -> None:
+    if data.task == "regression":
+        raise Refusal(f'A boundary parts classes, but "{data.targets[0]}" is a number to predict.')
+    if len(data.classes) < 2:
+        raise Refusal("A boundary parts classes, so the data needs rows of at least two.")
 
 
 def usual_columns(data: Dataset, preferred: Sequence[str] = ()) -> tuple[str, str]:

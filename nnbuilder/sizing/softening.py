@@ -57,8 +57,7 @@ def _with_slopes(network: Network, sums: list[Array], line_slope: float, join_sl
             slope, scale = line_slope, np.linalg.norm(network.matrices[level][:-1], axis=0)
         matrices[level] *= slope / np.where(scale > 1e-9, scale, 1)
         # step(z) is about (tanh(slope · z) + 1) / 2, and the next layer takes in the halving and the shift.
-        following = matrices[level + 1]
-        following[:-1] /= 2
-        following[-1] += following[:-1].sum(0)
+        matrices[level + 1][:-1] /= 2
+        matrices[level + 1][-1] += network.live_matrices[level + 1][:-1].sum(0) / 2
         activations[level] = "tanh"
     return replace(network, matrices=tuple(matrices), activations=tuple(activations))

@@ -57,7 +57,7 @@ def without_joins(first: Array, patterns: Array, codes: Array, classes: int, pro
     """The network in which the output neurons weigh the lines directly, if any weights can do that."""
     present, renumbered = np.unique(codes, return_inverse=True)
     x = with_ones(patterns.astype(float))
-    guess = np.linalg.lstsq(x, np.eye(len(present))[renumbered])[0]
+    guess = np.linalg.lstsq(x.T @ x, x.T @ np.eye(len(present))[renumbered])[0]
     sums = separate(lambda: [(x, renumbered)], guess, progress, smallest=True).weights
     if sums is None:
         return None

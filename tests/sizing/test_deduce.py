@@ -158,13 +158,13 @@ def test_an_empty_region_follows_its_nearest_point():
 
 def test_a_choice_overrides_the_majority_until_it_comes_round_again():
     data, strokes = data_for(*CROSS), [Stroke(tuple(line)) for line in CROSS]
-    drawing = worked_out(data, *strokes).regions.next_class((0.5, 0.5))
+    drawing = worked_out(data, *strokes).regions.with_class((0.5, 0.5))
     assert drawing.choices == (Choice((0.5, 0.5), "1"),)
     chosen = worked_out(data, *strokes, choices=drawing.choices)
     assert chosen.model().layers == (2, 2, 1)
     assert chosen.model().predict([(0.2, 0.9), (-0.5, -0.5)]).tolist() == [1, 0]
     assert chosen.regions.mistakes == (X > 0).all(1).sum()
-    assert chosen.regions.next_class((0.1, 0.1)).choices == ()
+    assert chosen.regions.with_class((0.1, 0.1)).choices == ()
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,126 @@
+"""Why a drawing gives the network that it does, in plain words."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import floor, log10
+
+import numpy as np
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.project.names import counted, node_name
+from nnbuilder.sizing.deduce import Deduction
+from nnbuilder.sizing.wiring import Join
+
+Place = tuple[int, int]
+"""A neuron's level and index."""
+
+
+@dataclass(frozen=True)
+class Reason:
+    """What one layer does, and each of its neurons."""
+
+    heading: str
+    text: str
+    neurons: dict[Place, str]
+
+
+def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
+    model, joins = deduction.model(smallest), deduction.joins
+    classes, last, lines = model.classes, model.network.output_level, len(deduction.lines)
+    rest = classes[deduction.rest]
+    if last == 1:
+        [join] = joins
+        line = deduction.lines[0] * (1 if join.on else -1)
+        says = f"{classes[join.code]} where {inequality(deduction, line)}; otherwise {rest}"
+        text = "One neuron draws one line, and the output neuron can be that one."
+        return [Reason("1 line needs no hidden layer", text, {(1, output_of(join.code, classes)): says})]
+
+    found = [
+        Reason(
+            f"These {lines} lines are {lines} first-layer neurons",
+            "Each fires on one side of its line." + _sharing(deduction),
+            {(1, index): inequality(deduction, line) for index, line in enumerate(deduction.lines)},
+        )
+    ]
+    names = [node_name(model, 1, index) for index in range(lines)]
+    if last == 2 and smallest and deduction.smallest:
+        text = "The right weights make every join at once, which saves a layer."
+        return [
+            *found,
+            Reason("The output makes the joins alone", text, _votes(model.network.matrices[1], names, classes)),
+        ]
+    ways = [_all_of(join, names) for join in joins]
+    heading, text = "The output joins the lines", "Each class is one piece, so no layer is spent on joins."
+    if len(classes) == 2:
+        text = f"{classes[joins[0].code]} is one piece with no dents, so no layer is spent on the join."
+    if last == 3:
+        heading = f"These {len(joins)} joins are {len(joins)} second-layer neurons"
+        neurons = {(2, index): f"when {way}" for index, way in enumerate(ways)}
+        found.append(Reason(heading, "Each fires in one piece that lines fence in.", neurons))
+        ways = [node_name(model, 2, index) for index in range(len(joins))]
+        heading, text = "The output makes the last join", "It puts the pieces together."
+    outputs = {}
+    for code in dict.fromkeys(join.code for join in joins):
+        any_of = " or ".join(way for way, join in zip(ways, joins, strict=True) if join.code == code)
+        outputs[last, output_of(code, classes)] = f"{classes[code]} where {any_of}"
+    if len(classes) == 2:
+        outputs[last, 0] += f"; otherwise {rest}"
+    else:
+        outputs[last, deduction.rest] = f"{rest} everywhere else"
+    return [*found, Reason(heading, text, dict(sorted(outputs.items())))]
+
+
+def inequality(deduction: Deduction, line: Array) -> str:
+    """The side on which a line's neuron fires, in the data's own names and units."""
+    frame, (across, up) = deduction.regions.frame, deduction.regions.sheet.columns
+    # Solve for the column that the line is flatter against, so that the slope shown is never huge.
+    own = int(abs(line[1]) >= 0.05 * abs(line[0]))
+    slopes = line[:2] / frame.size
+    slope, constant = -slopes[1 - own] / slopes[own], (slopes @ frame.low - line[2]) / slopes[own]
+    fine = frame.size[own] / 100
+    times = _rounded(slope, fine / np.abs([frame.low[1 - own], frame.high[1 - own]]).max())
+    terms = [(times, f"·{(up, across)[own]}"), (_rounded(constant, fine), "")]
+    return f"{(across, up)[own]} {'>' if line[own] > 0 else '<'} {_sum(terms)}"
+
+
+def output_of(code: int, classes: Sequence[str]) -> int:
+    """The index of the output neuron that decides for a class."""
+    return code if len(classes) > 2 else 0
+
+
+def _sharing(deduction: Deduction) -> str:
+    strokes = deduction.regions.drawing.strokes
+    drawn = sum(len(stroke.corners) - (not stroke.closed) for stroke in strokes)
+    shared, idle = drawn - len(deduction.regions.lines), len(deduction.regions.lines) - len(deduction.lines)
+    notes = [" Segments in line share a neuron."] if shared else []
+    if idle:
+        notes.append(f" {counted(idle, 'more line has', 'more lines have')} one class on both sides, and no neuron.")
+    return "".join(notes)
+
+
+def _all_of(join: Join, names: Sequence[str]) -> str:
+    return " and ".join(names[line] if line in join.on else f"not {names[line]}" for line in join.lines)
+
+
+def _votes(matrix: Array, names: Sequence[str], classes: Sequence[str]) -> dict[Place, str]:
+    """The output's sums, scaled so that the smallest weight is 1."""
+    sizes = np.abs(matrix[:-1])
+    weights = (matrix / sizes[sizes > 1e-4].min()).round(3)
+    sums = [list(zip(column, [*(f"·{name}" for name in names), ""], strict=True)) for column in weights.T.tolist()]
+    if len(classes) > 2:
+        return {(2, code): f"{name} scores {_sum(sums[code])}" for code, name in enumerate(classes)}
+    *votes, (bias, _) = sums[0]
+    return {(2, 0): f"{classes[1]} where {_sum(votes)} > {_sum([(-bias, '')])}; otherwise {classes[0]}"}
+
+
+def _rounded(value: float, step: float) -> float:
+    return round(float(value), -floor(log10(step)))
+
+
+def _sum(terms: Sequence[tuple[float, str]]) -> str:
+    text = ""
+    for factor, name in terms:
+        if factor:
+            sign = (" − " if factor < 0 else " + ") if text else "−" * (factor < 0)
+            text += sign + (name[1:] if name and abs(factor) == 1 else f"{abs(factor):.12g}{name}")
+    return text or "0"

@@ -1,0 +1,1 @@
+"""The Draw boundary mode: draw the boundary, get the network."""

@@ -1,0 +1,64 @@
+import numpy as np
+import pytest
+
+from nnbuilder.data.samples import make_sample
+from nnbuilder.errors import Refusal
+from nnbuilder.project import binding, building, drawn
+from nnbuilder.project.reasoning import reasons
+from nnbuilder.project.running import obstacle
+from nnbuilder.sizing.deduce import work_out
+from nnbuilder.sizing.drawing import Drawing, Stroke
+from nnbuilder.sizing.sheet import Sheet
+from tests.sizing.boundaries import WEDGE, ZIGZAG, square
+
+
+def project_with(sample, *strokes, columns=("x1", "x2"), **options):
+    drawing = Drawing(columns, tuple(Stroke(tuple(corners)) for corners in strokes))
+    return drawn.with_drawing(binding.start_project(make_sample(sample, **options)), drawing)
+
+
+def told(project, smallest=False):
+    sheet = Sheet.of(project.data, project.drawing.columns, project.split.training)
+    found = reasons(work_out(sheet, project.drawing), smallest)
+    return {reason.heading: list(reason.neurons.values()) for reason in found}
+
+
+def test_the_zigzag_is_explained():
+    lines = ["x2 > −2.8·x1 − 2", "x2 > 2.2·x1 + 0.5", "x2 > −2.2·x1 + 0.5", "x2 > 2.8·x1 − 2"]
+    assert told(project_with("zigzag", ZIGZAG)) == {
+        "These 4 lines are 4 first-layer neurons": lines,
+        "These 2 joins are 2 second-layer neurons": ["when N1 and N2", "when N3 and N4"],
+        "The output makes the last join": ["above where N5 or N6; otherwise below"],
+    }
+    assert told(project_with("zigzag", ZIGZAG), smallest=True)["The output makes the joins alone"] == [
+        "above where N1 + N2 + N3 + N4 > 2.5; otherwise below"
+    ]
+
+
+def test_a_wedge_and_an_upright_line_are_explained():
+    assert told(project_with("wedge", WEDGE))["The output joins the lines"] == [
+        "above where N1 and N2; otherwise below"
+    ]
+    project = project_with("placement", [(7.25, 90), (7.25, 120)], columns=("cgpa", "iq"))
+    no, yes = project.data.classes
+    [[sentence]] = told(project).values()
+    assert sentence in (f"{yes} where cgpa > 7.25; otherwise {no}", f"{no} where cgpa < 7.25; otherwise {yes}")
+
+
+def test_each_of_three_classes_is_explained():
+    bands = [[(-1, edge - 0.6), (1, edge + 0.6)] for edge in (-0.8, 0, 0.8)]
+    *_, outputs = told(project_with("band", *bands, classes=3)).values()
+    assert [text.split(" where ")[0] for text in outputs] == ["outside everywhere else", "inside", "band 2"]
+
+
+def test_the_three_ways_onto_the_canvas():
+    project, x = project_with("zigzag", ZIGZAG), square()
+    hard, soft, fresh = (edit(project) for edit in (drawn.as_drawn, drawn.softened, drawn.from_random))
+    assert {each.model.layers for each in (hard, soft, fresh)} == {(2, 4, 2, 1)}
+    assert [obstacle(each) is None for each in (hard, soft, fresh)] == [False, True, True]
+    for trainable in soft, building.made_trainable(hard):
+        assert obstacle(trainable) is None
+        assert (trainable.model.predict(x) == hard.model.predict(x)).mean() >= 0.99
+    assert all(map(np.array_equal, fresh.network.matrices, binding.reset(soft).network.matrices))
+    with pytest.raises(Refusal, match="No boundary"):
+        drawn.as_drawn(project_with("zigzag"))
