@@ -56,7 +56,8 @@ class Session(QObject):
             return False
         if project is before:
             return True
-        if gesture is None or gesture is not self._gesture:
+        is_new_step = gesture is None or gesture is not self._gesture
+        if is_new_step:
             self.undo_stack.push(label, before)
         self._gesture = gesture
         bears_on_training = (project.model, project.settings, project.data) != (
@@ -64,7 +65,9 @@ class Session(QObject):
             before.settings,
             before.data,
         )
-        if bears_on_training and project.history is before.history:
+        # A drag while training runs spans many epochs, and is still one edit on the timeline.
+        is_marked = not is_new_step and any(mark.label == label for mark in before.history.marks[-1:])
+        if bears_on_training and project.history is before.history and not is_marked:
             project = replace(project, history=before.history.marked(label))
         self._show(project)
         return True
@@ -80,7 +83,11 @@ class Session(QObject):
             self.apply_in_task(label, lambda project, job: edit(project))
 
     def apply_in_task(
-        self, label: str, edit: Callable[[Project, Job], Project], then: Callable[[], object] | None = None
+        self,
+        label: str,
+        edit: Callable[[Project, Job], Project],
+        then: Callable[[], object] | None = None,
+        refused: Callable[[Refusal], object] | None = None,
     ) -> None:
         """Make an edit on a thread. If the project changes meanwhile, the edit is made again, so nothing is lost."""
         self.interrupting.emit()
@@ -88,11 +95,11 @@ class Session(QObject):
 
         def finish(project: Project) -> None:
             if self.project is not start:
-                self.apply_in_task(label, edit, then)
+                self.apply_in_task(label, edit, then, refused)
             elif self.apply(label, lambda _: project) and then:
                 then()
 
-        self.run_task(label, lambda job: edit(start, job), finish)
+        self.run_task(label, lambda job: edit(start, job), finish, refused)
 
     def advance(self, project: Project, new_step: bool) -> None:
         """Take a snapshot from training. A run is one undo step."""

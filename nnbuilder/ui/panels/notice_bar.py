@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
-from nnbuilder.ui.notices import Notice
+from nnbuilder.ui.notices import Notice, without_options
 from nnbuilder.ui.session import Session
 from nnbuilder.ui.widgets import STRETCH, Button, Label, column, row
 
@@ -43,8 +43,9 @@ class NoticeBar(QFrame):
         self.setVisible(notice is not None)
         if notice is None:
             return
-        self.label.setText(notice.text if len(notice.text) <= 900 else notice.text[:900] + "…")
-        self.setAccessibleName(notice.text)
+        said = without_options(notice.text)
+        self.label.setText(said if len(said) <= 900 else said[:900] + "…")
+        self.setAccessibleName(said)
         for text, remedy in notice.remedies.items():
             button = self.buttons[text] = Button(
                 text, text, remedy, "" if self.buttons or not notice.is_problem else "primary"
