@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
 
@@ -51,6 +51,10 @@ class Slice:
     shown: tuple[str, ...] = ()
     moved: Mapping[str, float] | None = None
     """Where the user holds a column, if not at its usual value."""
+    third: str = ""
+    """The column that a view in three dimensions adds to those shown."""
+    target: int = 0
+    """Which of several regression targets is drawn."""
 
     @property
     def axes(self) -> tuple[Axis, ...]:
@@ -61,11 +65,22 @@ class Slice:
         moved = self.moved or {}
         return {name: moved.get(name, axis.usual) for name, axis in self.columns.items() if name not in self.shown}
 
+    @cached_property
+    def solid(self) -> "Slice":
+        """The same slice with a third axis, if there is a column for one."""
+        if not self.held:
+            return self
+        return replace(self, shown=(*self.shown, self.third if self.third in self.held else next(iter(self.held))))
+
+    def target_among(self, count: int) -> int:
+        return self.target if self.target < count else 0
+
     def with_axis(self, position: int, column: str) -> "Slice":
-        """Show a column along one axis. If it is on another already, the two swap."""
-        shown = [self.shown[position] if name == column else name for name in self.shown]
-        shown[position] = column
-        return replace(self, shown=tuple(shown))
+        """Show a column along one axis, of which the last is `third`. If it is on another already, the two swap."""
+        before = self.solid.shown
+        names = [before[position] if name == column else name for name in before]
+        names[position] = column
+        return replace(self, shown=tuple(names[:2]), third="".join(names[2:]))
 
     def holding(self, column: str, place: float) -> "Slice":
         return replace(self, moved={**(self.moved or {}), column: place})
@@ -108,6 +123,9 @@ class Sweep:
         return np.vstack([matrix[self.varying], self.still @ matrix])
 
 
+cached_sweep = lru_cache(maxsize=10)(Sweep.of)
+
+
 def slice_for(project: Project, before: Slice | None = None) -> Slice:
     """A slice through the model's columns. It keeps the axes and held values of `before` where they still apply."""
     data, model = project.data, project.model
@@ -122,13 +140,15 @@ def slice_for(project: Project, before: Slice | None = None) -> Slice:
         rows = np.flatnonzero(data.has_target[:: (step := len(data.table) // ROWS_LOOKED_AT + 1)]) * step
         columns = {name: axis_of(data, name, rows) for name in names}
     kept = [name for name in before.shown if name in columns] if before else []
+    third = before.third if before else ""
     if len(kept) < 2:
         others = sorted((name for name in columns if name not in kept), key=lambda name: bool(columns[name].categories))
         if data is not None and len(columns) > 3 and len(project.split.training):
             others = _most_telling(data, project.some_rows(500), others, columns)
-        kept = sorted([*kept, *others][:2], key=names.index)
+        ranked = [*kept, *others]
+        kept, third = sorted(ranked[:2], key=names.index), "".join(ranked[2:3])
     moved = {name: place for name, place in (before.moved or {}).items() if name in columns} if before else None
-    return Slice(columns, tuple(kept), moved)
+    return Slice(columns, tuple(kept), moved, third, before.target if before else 0)
 
 
 def axis_of(data: Dataset, name: str, rows: Rows) -> Axis:
@@ -157,7 +177,7 @@ def _axis_from_model(model: Model, name: str) -> Axis:
 
 
 def _most_telling(data: Dataset, rows: Rows, names: list[str], columns: Mapping[str, Axis]) -> list[str]:
-    """The two number columns that say most about the target, the second given the first."""
+    """The three number columns that say most about the target, each given those before it."""
     numbers = [name for name in names if not columns[name].categories]
     if len(numbers) < 3:
         return names
@@ -170,8 +190,9 @@ def _most_telling(data: Dataset, rows: Rows, names: list[str], columns: Mapping[
     spans = [(columns[name].low, columns[name].high) for name in numbers]
     low, high = np.array(spans).T
     x = np.nan_to_num((np.array([data.table[name].values[rows] for name in numbers]).T - low) / (high - low), nan=0.5)
-    x, y, picked = x - x.mean(0), (y - y.mean(0)) / (np.abs(y).max() or 1), []
-    for _ in range(2):
+    x, y = x - x.mean(0), (y - y.mean(0)) / (np.abs(y).max() or 1)
+    picked: list[int] = []
+    for _ in range(3):
         unit = x / (np.linalg.norm(x, axis=0) + 1e-6)
         gains = np.square(unit.T @ y).sum(1)
         gains[picked] = -1

@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from typing import Any
 
 import numpy as np
 from contourpy import contour_generator
@@ -14,7 +14,7 @@ from nnbuilder.errors import Progress, no_progress
 from nnbuilder.model.inputs import NumberInput
 from nnbuilder.model.outputs import Values, winners
 from nnbuilder.project.document import Project
-from nnbuilder.project.slices import Slice, Sweep
+from nnbuilder.project.slices import Slice, Sweep, cached_sweep
 from nnbuilder.ui.pictures import class_indexes, image_pictures, slice_pictures
 from nnbuilder.ui.shading import as_image, class_pixels, signed_pixels
 from nnbuilder.ui.theme import Colors
@@ -27,8 +27,6 @@ VALUE_SPAN = 2.0
 MOST_LINES = 16
 MOVING_BUDGET, STILL_BUDGET = 1.5e8, 1e9
 """Multiplications for one sweep."""
-
-_sweep = lru_cache(maxsize=6)(Sweep.of)
 
 Curves = Sequence[Array]
 """Polylines, each as points × 2, in the data's own units."""
@@ -45,7 +43,7 @@ class Frame:
     lines: Mapping[int, Curves] = field(default_factory=dict)
     """Where the sum of each first-layer neuron is zero."""
     curves: Curves = ()
-    """With one axis: the value of each target, or the probability of each class."""
+    """With one axis: the value of the slice's target, or the probability of each class."""
 
 
 def make_frame(
@@ -61,7 +59,7 @@ def make_frame(
     if not cut.shown or not project.model.kinds:
         return Frame(project, cut)
     steps = grid_steps(project, len(cut.shown), is_moving)
-    sweep = _sweep(project.model.inputs, cut, steps)
+    sweep = cached_sweep(project.model.inputs, cut, steps)
     wanted = [[index for index, node in enumerate(ids) if node in pictured] for ids in network.ids]
     with np.errstate(all="ignore"):
         hidden, sums, outputs = _evaluate(project, sweep, wanted, progress)
@@ -88,16 +86,26 @@ def grid_steps(project: Project, axes: int, is_moving: bool) -> int:
 
 def zero_curves(cut: Slice, values: Array) -> Curves:
     """Where values on a slice's grid cross zero. With one axis these are uprights, from 0 to 1 and beyond."""
+    if not values.min() <= 0 < values.max():
+        return ()
+    return [np.asarray(line) for line in _contours(cut, values).lines(0)]
+
+
+def positive_side(cut: Slice, values: Array) -> Curves:
+    """The closed outlines, holes included, of where values on a slice's grid are above zero."""
+    points, offsets = _contours(cut, values).filled(0, np.inf) if values.max() > 0 else ((), ())
+    return [ring for each, starts in zip(points, offsets, strict=True) for ring in np.split(each, starts[1:-1])]
+
+
+def _contours(cut: Slice, values: Array) -> Any:
     across = cut.axes[0]
     if len(cut.shown) == 1:
         grid, up = np.array([values, values]), np.array([-1.0, 2.0])
     else:
         steps = round(len(values) ** 0.5)
         grid, up = values.reshape(steps, steps), np.linspace(cut.axes[1].low, cut.axes[1].high, steps)
-    if not grid.min() <= 0 < grid.max():
-        return ()
     along = np.linspace(across.low, across.high, grid.shape[1])
-    return [np.asarray(line) for line in contour_generator(along, up, grid, line_type="Separate").lines(0)]
+    return contour_generator(along, up, grid, line_type="Separate", fill_type="OuterOffset")
 
 
 def _evaluate(
@@ -129,9 +137,9 @@ def _lines(project: Project, cut: Slice, wanted: list[list[int]], steps: int) ->
     if network.output_level < 2:
         return {}
     # Corners are enough for a straight line. Derived inputs bend it.
-    sweep = _sweep(inputs, cut, 2)
+    sweep = cached_sweep(inputs, cut, 2)
     if not all(isinstance(inputs[index], NumberInput) for index in sweep.varying):
-        sweep = _sweep(inputs, cut, min(steps, 65))
+        sweep = cached_sweep(inputs, cut, min(steps, 65))
     indexes = range(network.sizes[1]) if network.sizes[1] <= MOST_LINES else wanted[1]
     sums = sweep.x @ sweep.first_matrix(network.matrices[0][:, list(indexes)])
     return {network.ids[1][index]: zero_curves(cut, values) for index, values in zip(indexes, sums.T, strict=True)}
@@ -142,8 +150,9 @@ def _regions(project: Project, cut: Slice, sums: Array, outputs: Array, colors: 
     if project.network.activations[-1] == "linear":
         if not is_flat:
             return None, ()
-        pixels = signed_pixels(outputs[0] / VALUE_SPAN, colors, 0.75)
-        boundary = [curve for level in (-1, 0, 1) for curve in zero_curves(cut, outputs[0] - level)]
+        values = outputs[cut.target_among(len(outputs))]
+        pixels = signed_pixels(values / VALUE_SPAN, colors, 0.75)
+        boundary = [curve for level in (-1, 0, 1) for curve in zero_curves(cut, values - level)]
     elif len(outputs) == 1:
         lean = 2 * outputs[0] - 1
         pixels = class_pixels(lean > 0, np.abs(lean) ** 0.6, class_indexes(project), colors, REGION_REACH)
@@ -173,4 +182,5 @@ def _curves(project: Project, cut: Slice, outputs: Array) -> Curves:
         return ()
     if isinstance(model.output, Values):
         outputs = model.decode(outputs[: len(model.output.columns)].T.astype(np.float64)).T
+        outputs = outputs[cut.target_among(len(outputs)) :][:1]
     return [np.column_stack([cut.grid(len(values))[0], values]) for values in outputs[:10]]

@@ -10,6 +10,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import trace
 from nnbuilder.model.inputs import Input, NumberInput, encode
 from nnbuilder.project.document import Project
+from nnbuilder.project.handwriting import Hand, images_of
 from nnbuilder.ui.shading import as_image, class_pixels, signed_pixels
 from nnbuilder.ui.theme import Colors
 
@@ -27,7 +28,8 @@ def class_indexes(project: Project) -> tuple[int, ...]:
 
 def slice_pictures(project: Project, wanted: list[list[int]], values: list[Array], colors: Colors) -> dict[int, QImage]:
     """What each node gives over the plot. `values` holds, for each level, the wanted nodes on a grid of 1 or 2 axes."""
-    network, pictures = project.network, {}
+    network = project.network
+    pictures: dict[int, QImage] = {}
     for level, (indexes, grids) in enumerate(zip(wanted, values, strict=True)):
         if not indexes:
             continue
@@ -82,17 +84,15 @@ def _pixel_places(inputs: tuple[Input | None, ...], data: Dataset) -> tuple[list
 
 @lru_cache(maxsize=1)
 def _searched_images(inputs: tuple[Input | None, ...], data: Dataset, row_bytes: bytes) -> tuple[Array, Array]:
-    rows, side = np.frombuffer(row_bytes, np.intp), data.image_side or 1
-    raw = np.nan_to_num(np.array([data.table[name].values[rows] for name in data.features]).T)
-    images = (raw - raw.min()) / (np.ptp(raw) or 1)
-    return encode(inputs, data.table, rows)[:, :-1], images.reshape(-1, side, side)
+    images = images_of(data, rows := np.frombuffer(row_bytes, np.intp))
+    return encode(inputs, data.table, rows)[:, :-1], Hand.of(images).shares(images)
 
 
 def _signed(grids: Array, activation: str) -> Array:
     """Spread a layer's outputs over −1 to 1."""
     if activation in ("sigmoid", "step"):
-        return 2 * grids - 1
-    if activation in ("tanh", "sine"):
+        grids = 2 * grids - 1
+    if activation in ("sigmoid", "step", "tanh", "sine"):
         return grids
     largest = np.abs(grids).max(tuple(range(1, grids.ndim)), keepdims=True)
     spread: Array = grids / np.maximum(largest, 1)

@@ -87,6 +87,7 @@ class Brush(QWidget):
         self.setVisible(is_on)
         if is_on:
             self._window.show_mode("Build")
+            self._window.features["Dimensions"].show_flat()
             self._plot.installEventFilter(self)
             self._plot.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
             self._plot.setFocus()

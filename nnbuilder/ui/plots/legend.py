@@ -22,14 +22,14 @@ class Entry(NamedTuple):
     mark: Literal["dot", "ring", "line", "dashes"] = "dot"
 
 
-def data_entries(project: Project, axes: int) -> list[Entry]:
+def data_entries(project: Project, axes: int, target: int = 0) -> list[Entry]:
     colors, data = THEME.colors, project.data
     classes = data.classes if data else project.model.classes
     entries = [Entry(name, colors.of_class(index)) for index, name in enumerate(classes[:40])]
     if data and not classes and axes == 1:
         entries += [Entry("training", colors.positive), Entry("prediction", colors.text, "line")]
     elif data and not classes:
-        entries += [Entry(f"low {data.targets[0]}", colors.negative), Entry("high", colors.positive)]
+        entries += [Entry(f"low {data.targets[target]}", colors.negative), Entry("high", colors.positive)]
     return entries + [Entry("held out", colors.muted, "ring")] * bool(len(project.split.held_out))
 
 

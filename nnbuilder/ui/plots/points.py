@@ -17,6 +17,8 @@ from nnbuilder.ui.shading import signed_pixels
 from nnbuilder.ui.theme import THEME, Colors, faded
 
 MOST_POINTS = 2_000
+SHOWN_SEED = 2**40
+"""With the seed that split the rows, a random part of them would be just the held-out ones."""
 OPACITIES = (1.0, 0.6, 0.35, 0.18)
 VALUE_SHADES = 8
 PROBABILITY = Axis("probability", -0.08, 1.08, 0.5)
@@ -26,29 +28,31 @@ PROBABILITY = Axis("probability", -0.08, 1.08, 0.5)
 class Points:
     rows: Rows
     places: Array
-    """Rows × 2, in the data's units."""
+    """Rows × axes, in the data's units."""
     is_held_out: Array
     fade: Array
     """An index into `OPACITIES`."""
     up: Axis
     """The plot's upright axis: a column of the slice, or with one input, what is predicted."""
+    target: int = 0
 
 
 def shown_rows(split: Split) -> Rows:
     """All rows with a target, or a fixed random part of a large table."""
     if len(split.roles) <= MOST_POINTS:
         return np.flatnonzero(split.roles != NO_TARGET)
-    rows = np.random.default_rng(0).choice(len(split.roles), MOST_POINTS, replace=False)
+    rows: Rows = np.random.default_rng(SHOWN_SEED).choice(len(split.roles), MOST_POINTS, replace=False)
     return rows[split.roles[rows] != NO_TARGET]
 
 
 def points_on(cut: Slice, data: Dataset, split: Split) -> Points:
     rows = shown_rows(split)
     along = [_spread(axis, axis.places(data.table, rows)) for axis in cut.axes]
-    if len(along) == 2:
+    target = cut.target_among(len(data.targets))
+    if len(along) >= 2:
         up = cut.axes[1]
     elif data.task == "regression":
-        up = axis_of(data, data.targets[0], rows)
+        up = axis_of(data, data.targets[target], rows)
         along.append(up.places(data.table, rows))
     else:
         up = PROBABILITY
@@ -57,18 +61,29 @@ def points_on(cut: Slice, data: Dataset, split: Split) -> Points:
     seen = np.flatnonzero(~np.isnan(places).any(1))
     fade = _fade(cut, data, rows[seen])
     seen = seen[order := np.argsort(-fade, kind="stable")]
-    return Points(rows[seen], places[seen], split.roles[rows[seen]] == HELD_OUT, fade[order], up)
+    return Points(rows[seen], places[seen], split.roles[rows[seen]] == HELD_OUT, fade[order], up, target)
 
 
-def point_colors(data: Dataset, rows: Rows, colors: Colors, by_value: bool = True) -> list[str]:
+def point_colors(data: Dataset, rows: Rows, colors: Colors, by_value: bool = True, target: int = 0) -> list[str]:
     if data.classes:
         return [colors.of_class(code) for code in data.class_codes[rows].tolist()]
     if not by_value or not len(rows):
         return [colors.positive] * len(rows)
-    values = data.table[data.targets[0]].values[rows]
+    values = data.table[data.targets[target]].values[rows]
     values = values / (np.abs(values).max() or 1)
     scaled = np.rint((values - values.mean()) / (values.std() or 1) / VALUE_SPAN * VALUE_SHADES) / VALUE_SHADES
     return [f"#{pixel & 0xFFFFFF:06x}" for pixel in signed_pixels(scaled, colors).tolist()]
+
+
+def point_styles(points: Points, data: Dataset, by_value: bool = True) -> list[tuple[QPen, QBrush]]:
+    """Dots that look alike share one pair."""
+    colors = THEME.colors
+    rim = colors.muted if by_value and not data.classes else colors.surface
+    tints = point_colors(data, points.rows, colors, by_value, points.target)
+    return [
+        _style(color, is_held_out, fade, colors.surface, rim)
+        for color, is_held_out, fade in zip(tints, points.is_held_out.tolist(), points.fade.tolist(), strict=True)
+    ]
 
 
 class PointsItem(pg.ScatterPlotItem):
@@ -77,17 +92,7 @@ class PointsItem(pg.ScatterPlotItem):
         self.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
 
     def show_points(self, points: Points, data: Dataset, by_value: bool, size: float) -> None:
-        colors = THEME.colors
-        rim = colors.muted if by_value and not data.classes else colors.surface
-        styles = [
-            _style(color, is_held_out, fade, colors.surface, rim)
-            for color, is_held_out, fade in zip(
-                point_colors(data, points.rows, colors, by_value),
-                points.is_held_out.tolist(),
-                points.fade.tolist(),
-                strict=True,
-            )
-        ]
+        styles = point_styles(points, data, by_value)
         self.setData(pos=points.places, size=size, pen=[pen for pen, _ in styles], brush=[brush for _, brush in styles])
 
     def mouseClickEvent(self, event: object) -> None:

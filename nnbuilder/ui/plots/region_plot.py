@@ -82,7 +82,7 @@ class RegionPlot(Plot):
     def line_at(self, pixel: QPointF) -> int | None:
         lines = self.frame.lines if self.frame and self.shows_lines else {}
         distances = {
-            node: distance_to(self._stretched(curves), pixel, self.to_pixels()) for node, curves in lines.items()
+            node: distance_to(self.stretched(curves), pixel, self.to_pixels()) for node, curves in lines.items()
         }
         nearest = min(distances, key=distances.__getitem__, default=None)
         return nearest if nearest is not None and distances[nearest] <= REACH else None
@@ -188,10 +188,10 @@ class RegionPlot(Plot):
 
     def draw(self, painter: QPainter, curves: Curves, to_pixels: QTransform) -> None:
         """Paint what `zero_curves` gave."""
-        for curve in self._stretched(curves):
+        for curve in self.stretched(curves):
             painter.drawPolyline(polyline(curve, to_pixels))
 
-    def _stretched(self, curves: Curves) -> Curves:
+    def stretched(self, curves: Curves) -> Curves:
         """With one axis, uprights come in shares of the plot's height, whatever that measures."""
         if self.frame is None or len(self.frame.cut.shown) != 1:
             return curves
@@ -216,6 +216,6 @@ def _upright_axis(frame: Frame) -> Axis:
     if len(frame.cut.shown) == 2:
         return frame.cut.axes[1]
     if isinstance(output, Values) and output.columns:
-        target = output.columns[0]
+        target = output.columns[frame.cut.target_among(len(output.columns))]
         return Axis(target.column, target.mean - 3 * target.scale, target.mean + 3 * target.scale, target.mean)
     return PROBABILITY

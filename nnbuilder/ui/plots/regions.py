@@ -1,6 +1,10 @@
 """The Decision regions pane."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from PySide6.QtCore import QPointF
+from PySide6.QtWidgets import QWidget
 
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.plots.legend import Entry, Legend, data_entries
@@ -9,7 +13,7 @@ from nnbuilder.ui.plots.region_plot import RegionPlot
 from nnbuilder.ui.plots.slice_controls import SliceControls
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import Card, Follower, Readout
+from nnbuilder.ui.widgets import Card, Follower, Readout, column, row
 
 
 class RegionsCard(Card):
@@ -24,13 +28,23 @@ class RegionsCard(Card):
         self.slice_controls = SliceControls(live)
         self.header.addWidget(self.score)
         self.body.addWidget(self.plot, 1)
-        self.body.addWidget(self.legend)
-        self.body.addWidget(self.slice_controls)
+        self.legend_row = row(self.legend)
+        self.footer = QWidget()
+        self.under_plot = column(self.legend_row, self.slice_controls, spacing=3)
+        self.footer.setLayout(self.under_plot)
+        self.body.addWidget(self.footer)
+        self._line_entries: Sequence[Entry] | None = None
         self.plot.line_hovered.connect(pointer.hover)
         self.plot.clicked.connect(self._pick)
         Follower(self, self._show_frame, live.framed)
         Follower(self, self._show_score, live.scored)
         Follower(self, self._light, pointer.hover_changed, pointer.selection_changed)
+        Follower(self, self._show_selected_target, pointer.selection_changed)
+
+    def explain_lines(self, entries: Sequence[Entry]) -> None:
+        """Put these in the legend in place of its entry for the first layer's lines."""
+        self._line_entries = entries
+        self._show_legend()
 
     def _show_frame(self) -> None:
         frame = self._live.frame
@@ -38,13 +52,26 @@ class RegionsCard(Card):
         self.plot.show_frame(frame)
         is_value = project.data.task == "regression" if project.data else project.network.activations[-1] == "linear"
         self.title.setText("Decision regions" if not is_value else "Fitted curve" if axes == 1 else "Fitted surface")
-        entries = data_entries(project, axes)
-        entries += [Entry("neuron lines", THEME.colors.muted, "dashes")] * bool(frame.lines)
+        self._show_legend()
+
+    def _show_legend(self) -> None:
+        frame = self._live.frame
+        project, cut = frame.project, frame.cut
+        entries = data_entries(
+            project, len(cut.shown), cut.target_among(len(project.data.targets) if project.data else 1)
+        )
+        lines = [Entry("neuron lines", THEME.colors.muted, "dashes")] * bool(frame.lines)
+        entries += lines if self._line_entries is None else self._line_entries
         entries += [Entry(f"{MOST_POINTS:,} rows drawn", THEME.colors.surface)] * (
             len(project.split.roles) > MOST_POINTS
         )
         self.legend.show_entries(entries)
-        self.slice_controls.setVisible(bool(frame.cut.held))
+
+    def _show_selected_target(self) -> None:
+        network, place = self._live.frame.project.network, self._pointer.selected_place
+        is_target = place and place[0] == network.output_level and network.activations[-1] == "linear"
+        if place and is_target and place[1] != self._live.cut.target:
+            self._live.set_cut(replace(self._live.cut, target=place[1]))
 
     def _show_score(self) -> None:
         _, training, held_out = self._live.scores

@@ -1,76 +1,141 @@
-"""With more than two columns: which two are the axes, and where the others are held."""
+"""With more than two columns: which are the axes, and where the others are held."""
 
 from functools import partial
 
-from PySide6.QtWidgets import QGridLayout, QMenu, QScrollArea, QWidget, QWidgetAction
+from PySide6.QtWidgets import QMenu, QScrollArea, QWidget, QWidgetAction
 
-from nnbuilder.project.slices import Axis
+from nnbuilder.project.slices import Axis, Slice
 from nnbuilder.ui.live import Live
-from nnbuilder.ui.widgets import Button, Choice, Follower, Label, Readout, Slider, column, row
+from nnbuilder.ui.widgets import Button, Choice, Follower, Label, Readout, Slider, column, describe, row
 
 STEPS = 100
 MOST_NAMED = 6
+MOST_INLINE = 2
+MOST_SLIDERS = 100
+
+
+class Holder(QWidget):
+    """Moves the slice along one column."""
+
+    def __init__(self, live: Live) -> None:
+        super().__init__()
+        self._live = live
+        self.axis: Axis | None = None
+        self.title, self.value = Readout("small"), Readout("small", right=True)
+        self.slider = Slider("Slice", "", 0, STEPS)
+        self.slider.moved.connect(self._hold)
+        parts = row(self.title, self.slider, self.value)
+        for place, share in enumerate((4, 6, 3)):
+            parts.setStretch(place, share)
+        self.setLayout(parts)
+
+    def show_place(self, axis: Axis, place: float) -> None:
+        self.axis = axis
+        describe(self.slider, axis.column, f"Hold {axis.column} at another value. Rows far from it fade.")
+        if axis.categories:
+            self.slider.show_value(round(place), len(axis.categories) - 1)
+        else:
+            self.slider.show_value(round(min(max((place - axis.low) / (axis.high - axis.low), 0), 1) * STEPS), STEPS)
+        self.title.setText(axis.column)
+        self.value.setText(axis.text(place))
+
+    def _hold(self, step: int) -> None:
+        if axis := self.axis:
+            place = step if axis.categories else axis.low + (axis.high - axis.low) * step / STEPS
+            self.value.setText(axis.text(place))
+            self._live.set_cut(self._live.cut.holding(axis.column, place))
 
 
 class SliceControls(QWidget):
+    """A few held columns have their sliders in view; more have them in a pop-up. With none it takes no room."""
+
     def __init__(self, live: Live) -> None:
         super().__init__()
         self.setObjectName("slice")
         self._live = live
+        self._is_solid = False
         self.axes = [
-            Choice(name, f"The column along the {name.lower()}", "pill")
-            for name in ("Horizontal axis", "Vertical axis")
+            Choice(f"{name} axis", f"The column along the {name.lower()} axis", "pill")
+            for name in ("First", "Second", "Third")
         ]
-        for position, choice in enumerate(self.axes):
+        self._arrows = [Label("", "small") for _ in self.axes]
+        choices = row(spacing=4)
+        for position, (arrow, choice) in enumerate(zip(self._arrows, self.axes, strict=True)):
             choice.chosen.connect(partial(self._choose, position))
+            choices.addWidget(arrow)
+            choices.addWidget(choice, 1)
         self.caption = Readout("small")
-        self.sliders: dict[str, Slider] = {}
+        self._inline = [Holder(live) for _ in range(MOST_INLINE)]
+        self._in_menu: list[Holder] = []
         self._menu = QMenu(self)
         self._menu.aboutToShow.connect(self._fill_menu)
         self.move_button = Button("Move…", "Move the slice along the other columns", role="quiet")
         self.move_button.setMenu(self._menu)
-        choices = row(Label("→", "small"), self.axes[0], Label("↑", "small"), self.axes[1], spacing=4)
-        for place in 1, 3:
-            choices.setStretch(place, 1)
-        self.setLayout(column(choices, row(self.caption, self.move_button), spacing=1))
+        self._choices, self._summary = QWidget(), QWidget()
+        self._choices.setLayout(choices)
+        self._summary.setLayout(row(self.caption, self.move_button))
+        self.setLayout(column(self._choices, *self._inline, self._summary, spacing=1))
         Follower(self, self._refresh, live.cut_changed)
 
+    @property
+    def sliders(self) -> dict[str, Slider]:
+        """Those in view, by their columns."""
+        holders = (*self._inline, *self._in_menu)
+        return {each.axis.column: each.slider for each in holders if each.axis and each.isVisible()}
+
+    def set_solid(self, is_solid: bool) -> None:
+        """Serve a view in three dimensions, which has one axis more and one held column less."""
+        self._is_solid = is_solid
+        self._refresh()
+
+    @property
+    def _cut(self) -> Slice:
+        return self._live.cut.solid if self._is_solid else self._live.cut
+
     def _refresh(self) -> None:
-        cut = self._live.cut
-        for choice, shown in zip(self.axes, cut.shown, strict=False):
-            choice.offer({name: name for name in cut.columns}, shown)
-        held = [f"{name} = {cut.columns[name].text(place)}" for name, place in list(cut.held.items())[:MOST_NAMED]]
-        more = [f"{len(cut.held) - MOST_NAMED:,} more"] * (len(cut.held) > MOST_NAMED)
-        self.caption.setText("Slice at " + ", ".join(held + more))
+        cut = self._cut
+        self._choices.setVisible(bool(cut.held))
+        marks = ("→", "↗", "↑") if len(cut.shown) == 3 else ("→", "↑", "")
+        for position, (arrow, choice) in enumerate(zip(self._arrows, self.axes, strict=True)):
+            arrow.setText(marks[position])
+            for widget in arrow, choice:
+                widget.setVisible(position < len(cut.shown))
+            if position < len(cut.shown):
+                choice.offer({name: name for name in cut.columns}, cut.shown[position])
+        held, is_inline = list(cut.held.items()), len(cut.held) <= MOST_INLINE
+        for number, holder in enumerate(self._inline):
+            holder.setVisible(is_used := is_inline and number < len(held))
+            if is_used:
+                holder.show_place(cut.columns[held[number][0]], held[number][1])
+        self._summary.setVisible(not is_inline)
+        named = [f"{name} = {cut.columns[name].text(place)}" for name, place in held[:MOST_NAMED]]
+        more = [f"{len(held) - MOST_NAMED:,} more"] * (len(held) > MOST_NAMED)
+        self.caption.setText("Slice at " + ", ".join(named + more))
 
     def _choose(self, position: int, name: str) -> None:
         self._live.set_cut(self._live.cut.with_axis(position, name))
 
     def _fill_menu(self) -> None:
-        cut, grid, holder = self._live.cut, QGridLayout(), QWidget()
-        self.sliders = {}
-        for number, (name, place) in enumerate(cut.held.items()):
-            axis, title, value = cut.columns[name], Readout(), Readout("", right=True)
-            slider = self.sliders[name] = Slider(
-                name, f"Hold {name} at another value", 0, len(axis.categories) - 1 if axis.categories else STEPS
-            )
-            slider.show_value(round(place if axis.categories else (place - axis.low) / (axis.high - axis.low) * STEPS))
-            slider.moved.connect(partial(self._hold, axis, value))
-            title.setText(name)
-            value.setText(axis.text(place))
-            for position, (widget, width) in enumerate(((title, 110), (slider, 120), (value, 64))):
-                widget.setFixedWidth(width)
-                grid.addWidget(widget, number, position)
-        holder.setLayout(grid)
-        area, action = QScrollArea(), QWidgetAction(self._menu)
-        area.setWidget(holder)
-        area.setFixedSize(holder.width() + 12, min(holder.height() + 2, 220))
-        area.setFocusProxy(next(iter(self.sliders.values()), holder))
+        """Thousands of sliders would hold up the window, so the rest are made as the list is scrolled to its end."""
+        cut, sheet, area = self._cut, QWidget(), QScrollArea()
+        waiting, rows = list(cut.held.items()), column(spacing=4, margins=(8, 6, 8, 6))
+        self._in_menu = []
+
+        def add_more() -> None:
+            for name, place in waiting[len(self._in_menu) :][:MOST_SLIDERS]:
+                self._in_menu.append(holder := Holder(self._live))
+                holder.show_place(cut.columns[name], place)
+                rows.addWidget(holder)
+
+        add_more()
+        sheet.setLayout(rows)
+        area.setWidgetResizable(True)
+        area.setWidget(sheet)
+        area.setFixedSize(350, min(sheet.sizeHint().height() + 2, 220))
+        area.setFocusProxy(self._in_menu[0].slider)
+        bar = area.verticalScrollBar()
+        bar.valueChanged.connect(lambda value: add_more() if value > bar.maximum() - 100 else None)
+        action = QWidgetAction(self._menu)
         action.setDefaultWidget(area)
         self._menu.clear()
         self._menu.addAction(action)
-
-    def _hold(self, axis: Axis, value: Readout, step: int) -> None:
-        place = step if axis.categories else axis.low + (axis.high - axis.low) * step / STEPS
-        value.setText(axis.text(place))
-        self._live.set_cut(self._live.cut.holding(axis.column, place))

@@ -1,0 +1,58 @@
+"""Rows as dots that move on every frame. Each kind of dot is painted once, and then stamped."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QBrush, QPainter, QPen, QPixmap
+
+from nnbuilder.engine.calls import Array
+from nnbuilder.ui.plots.base import pen
+from nnbuilder.ui.plots.region_plot import REACH
+from nnbuilder.ui.theme import THEME
+
+STAMPS_IN_A_ROW = 64
+
+
+class Dots:
+    def __init__(self, styles: Sequence[tuple[QPen, QBrush]], size: float, pixel_ratio: float) -> None:
+        kinds = {id(style): style for style in styles}
+        numbers = {key: number for number, key in enumerate(kinds)}
+        cell = int((size + 3) * pixel_ratio)
+        self._sheet = QPixmap(cell * STAMPS_IN_A_ROW, cell * (len(kinds) // STAMPS_IN_A_ROW + 1))
+        self._sheet.fill(Qt.GlobalColor.transparent)
+        down, across = np.divmod(np.arange(len(kinds)), STAMPS_IN_A_ROW)
+        corners = np.column_stack([across, down]) * cell
+        with QPainter(self._sheet) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for (outline, fill), (x, y) in zip(kinds.values(), corners + cell / 2, strict=True):
+                painter.setPen(pen(outline.color(), outline.widthF() * pixel_ratio * min(size / 6.5, 1)))
+                painter.setBrush(fill)
+                painter.drawEllipse(QPointF(x, y), size * pixel_ratio / 2, size * pixel_ratio / 2)
+        self._sources = corners[[numbers[id(style)] for style in styles]].reshape(-1, 2)
+        self._shape = (cell, cell, 1 / pixel_ratio, 1 / pixel_ratio, 0, 1)
+        self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
+
+    def paint(self, painter: QPainter, pixels: Array, order: Array | slice = slice(None)) -> None:
+        """`pixels` has a place for every dot, and `order` picks those to paint."""
+        places = pixels[order]
+        if len(places):
+            self._fragments.resize(len(places))
+            fields = self._fragments.ndarray()
+            fields[:, :2], fields[:, 2:4], fields[:, 4:] = places, self._sources[order], self._shape
+            painter.drawPixmapFragments(*self._fragments.drawargs(), self._sheet)  # type: ignore[call-arg]
+
+
+def dot_at(pixels: Array, point: QPointF) -> int | None:
+    distances = np.hypot(*(pixels - (point.x(), point.y())).T)
+    return int(distances.argmin()) if len(pixels) and distances.min() <= REACH else None
+
+
+def ring(painter: QPainter, pixels: Array) -> None:
+    """Mark the dots at these pixels as picked."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for x, y in pixels:
+        for color, width in (THEME.colors.surface, 4), (THEME.colors.text, 2):
+            painter.setPen(pen(color, width))
+            painter.drawEllipse(QPointF(x, y), 6, 6)

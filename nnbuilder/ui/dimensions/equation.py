@@ -1,0 +1,30 @@
+"""The one equation that a network of linear layers collapses to."""
+
+from nnbuilder.project.collapse import collapsed_equation, is_linear
+from nnbuilder.ui.dimensions.feed import Feed
+from nnbuilder.ui.live import Live
+from nnbuilder.ui.pointer import Pointer
+from nnbuilder.ui.runner import Work
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.widgets import Readout
+
+
+class Equation(Readout):
+    """It is that of the selected output, or else of the one on the plot."""
+
+    def __init__(self, session: Session, live: Live, pointer: Pointer) -> None:
+        super().__init__("title")
+        self.setObjectName("equation")
+        self._session, self._live, self._pointer = session, live, pointer
+        self.feed = Feed(self, self._plan, self._take, 100, session.changed, pointer.selection_changed)
+
+    def _plan(self) -> Work | None:
+        model, place = self._session.project.model, self._pointer.selected_place
+        if not is_linear(model):
+            return None
+        is_output = place is not None and place[0] == model.network.output_level
+        output = place[1] if place and is_output else self._live.cut.target_among(model.layers[-1])
+        return lambda _: collapsed_equation(model, output)
+
+    def _take(self, text: str | None) -> None:
+        self.setText(text or "")

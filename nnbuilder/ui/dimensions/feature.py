@@ -1,0 +1,138 @@
+"""Adds the other views, the layer selector and the collapsed equation to the Decision regions pane."""
+
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QWidget
+
+from nnbuilder.project.boundaries import MOST_PIECES, has_pieces
+from nnbuilder.project.collapse import is_linear
+from nnbuilder.project.names import layer_name
+from nnbuilder.ui.dimensions.equation import Equation
+from nnbuilder.ui.dimensions.overlay import MOST_SHEETS, PIECES, Overlay
+from nnbuilder.ui.dimensions.views import FLAT, PAD, SOLID, TIPS, views_for
+from nnbuilder.ui.frames import MOST_LINES
+from nnbuilder.ui.plots.legend import Entry
+from nnbuilder.ui.theme import THEME
+from nnbuilder.ui.widgets import Choice, Follower, Segmented
+
+if TYPE_CHECKING:
+    from nnbuilder.ui.dimensions.pad import Pad
+    from nnbuilder.ui.dimensions.solid import SolidView
+    from nnbuilder.ui.window import MainWindow
+
+
+class Dimensions(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._session, self._live, self._pointer = session, live, pointer = window.session, window.live, window.pointer
+        self._card = card = window.build.regions
+        self._views: dict[str, QWidget] = {FLAT: card.plot}
+        self._offered: tuple[str, ...] = ()
+        self._shape: object = None
+        self._chosen_level: int | None = None
+        self.view = FLAT
+        self.overlay = Overlay(card.plot, live, pointer)
+        self.switch = Segmented(TIPS, compact=True)
+        self.switch.setObjectName("views")
+        self.switch.chosen.connect(self.show_view)
+        self.selector = Choice(
+            "Layer on the plot", "Which layer's boundaries are drawn: where each neuron's sum is zero", "pill"
+        )
+        self.selector.setObjectName("layer_selector")
+        self.selector.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.selector.chosen.connect(self._choose_level)
+        self.equation = Equation(session, live, pointer)
+        card.header.insertWidget(0, self.switch)
+        card.legend_row.addWidget(self.selector)
+        card.under_plot.insertWidget(0, self.equation)
+        session.opened.connect(self._start_afresh)
+        Follower(card, self._follow, session.changed, live.cut_changed, THEME.changed).poke()
+
+    @cached_property
+    def solid(self) -> "SolidView":
+        from nnbuilder.ui.dimensions.solid import SolidView
+
+        return SolidView(self._session, self._live, self._pointer)
+
+    @cached_property
+    def pad(self) -> "Pad":
+        from nnbuilder.ui.dimensions.pad import Pad
+
+        return Pad(self._session)
+
+    def show_flat(self) -> None:
+        self.show_view(FLAT)
+
+    def show_view(self, view: str) -> None:
+        """One of `FLAT`, `SOLID` and `PAD`, if it suits the project."""
+        self._follow()
+        if view in self._offered:
+            self.view = view
+            self._arrange()
+
+    def _start_afresh(self) -> None:
+        self._offered, self._shape, self._chosen_level = (), None, None
+
+    def _choose_level(self, level: int) -> None:
+        is_output = level == self._session.project.network.output_level
+        self._chosen_level = -1 if is_output else level
+        self._arrange()
+
+    def _follow(self) -> None:
+        project, cut = self._session.project, self._live.cut
+        network, model = project.network, project.model
+        shape = network.ids, network.activations, model.inputs, model.output, cut, THEME.colors
+        if shape != self._shape:
+            self._shape = shape
+            if (offered := views_for(project, cut)) != self._offered:
+                self._offered, self.view = offered, offered[0]
+            self._arrange()
+
+    def _arrange(self) -> None:
+        card, view = self._card, self.view
+        if view not in self._views:
+            self._views[view] = self.solid if view == SOLID else self.pad
+            card.body.insertWidget(card.body.indexOf(card.plot), self._views[view], 1)
+        for name, widget in sorted(self._views.items(), key=lambda pair: pair[0] == view):
+            widget.setVisible(name == view)
+        for name, button in self.switch.buttons.items():
+            button.setVisible(name in self._offered)
+        self.switch.buttons[view].setChecked(True)
+        self.switch.setVisible(len(self._offered) > 1)
+        card.title.setVisible(len(self._offered) == 1)
+        card.footer.setVisible(view != PAD)
+        card.slice_controls.set_solid(view == SOLID)
+        self.equation.setVisible(is_linear(self._session.project.model))
+        self._offer_levels()
+
+    def _offer_levels(self) -> None:
+        model, cut = self._session.project.model, self._live.cut
+        output, is_space = model.network.output_level, self.view == SOLID and len(cut.columns) > 2
+        options = {PIECES: "Pieces"} if has_pieces(model, cut) else {}
+        for level in range(1, output):
+            first, later = (
+                ("planes", "surfaces") if is_space else ("lines", "curves" if len(cut.shown) == 2 else "lines")
+            )
+            options[level] = f"{layer_name(model, level)} {first if level == 1 else later}"
+        options[output] = "Output only"
+        chosen = output if self._chosen_level == -1 else self._chosen_level
+        level = chosen if chosen is not None and chosen in options else next(iter(options))
+        self.selector.offer(options, level)
+        self.selector.setVisible(output > 1 and bool(model.kinds))
+        self.overlay.show_level(level)
+        if SOLID in self._views:
+            self.solid.show_level(level)
+        self._card.explain_lines(self._notes(level, is_space))
+
+    def _notes(self, level: int, is_space: bool) -> list[Entry]:
+        """What the legend must add for the plot to be read rightly."""
+        model, colors = self._session.project.model, THEME.colors
+        is_value = model.network.activations[-1] == "linear"
+        notes = [Entry("average prediction", colors.accent, "line")] * (is_space and is_value)
+        width = model.layers[-2] if level == PIECES else model.layers[level]
+        most = MOST_PIECES if level == PIECES else MOST_SHEETS if is_space and level > 1 else MOST_LINES
+        if width > most and level < model.network.output_level:
+            notes.append(Entry(f"some of {width:,} neurons", colors.muted, "dashes"))
+        return notes

@@ -1,0 +1,94 @@
+"""The data, the neurons' planes and the network's surface in three dimensions."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+
+from nnbuilder.project.names import node_name
+from nnbuilder.ui.containment import painting
+from nnbuilder.ui.dimensions.box import BoxPainter, Turntable
+from nnbuilder.ui.dimensions.dots import Dots, dot_at, ring
+from nnbuilder.ui.dimensions.feed import Feed
+from nnbuilder.ui.dimensions.overlay import MOST_NAMED, Focus, draw_tag, tints_of
+from nnbuilder.ui.dimensions.scenes import Staged, stage
+from nnbuilder.ui.dimensions.views import has_solid
+from nnbuilder.ui.live import Live
+from nnbuilder.ui.plots.points import point_styles
+from nnbuilder.ui.pointer import Pointer
+from nnbuilder.ui.runner import Work
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.theme import THEME, font
+from nnbuilder.ui.widgets import describe
+
+
+class SolidView(Turntable):
+    def __init__(self, session: Session, live: Live, pointer: Pointer) -> None:
+        super().__init__()
+        self.setObjectName("solid")
+        self.setMinimumHeight(40)
+        self.setCursor(Qt.CursorShape.OpenHandCursor)
+        describe(self, "3-D view", "Drag or use the arrow keys to turn it. Home turns it back.")
+        self._session, self._live, self._pointer = session, live, pointer
+        self._level = 1
+        self._dots: tuple[object, Dots] | None = None
+        self.staged: Staged | None = None
+        self.pixels = np.empty((0, 2))
+        """Where the dots were last painted."""
+        signals = session.changed, live.cut_changed, pointer.hover_changed, pointer.selection_changed
+        self.feed = Feed(self, self._plan, self._take, 66, *signals)
+        pointer.row_changed.connect(self.update)
+
+    def show_level(self, level: int) -> None:
+        self._level = level
+        self.feed.poke()
+
+    def click(self, point: QPointF) -> None:
+        staged, dot = self.staged, dot_at(self.pixels, point)
+        if staged and staged.points and dot is not None and staged.project.data is self._session.project.data:
+            self._pointer.pick_row(int(staged.points.rows[dot]))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with painting(self) as painter:
+            if (staged := self.staged) is None:
+                return
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            scene, model = staged.scene, staged.project.model
+            box = BoxPainter(painter, self.camera, QRectF(self.rect()).adjusted(44, 2, -12, -22))
+            tints = tints_of(model, {**scene.planes, **scene.sheets, **scene.lines})
+            box.walls()
+            box.boundaries(scene, tints, staged.focus.lit)
+            self.pixels = box.contents(scene, self._dots_of(staged))
+            box.labels(scene.axes, with_ticks=True)
+            for node, corners in scene.planes.items():
+                place = model.network.find(node)
+                if place and len(corners) and (node in staged.focus.lit or len(scene.planes) <= MOST_NAMED):
+                    x, y, _ = min(box.project(corners), key=lambda corner: corner[1])
+                    draw_tag(painter, QPointF(x, y), node_name(model, *place), tints[node], QRectF(self.rect()))
+            if staged.points:
+                ring(painter, self.pixels[staged.points.rows == self._pointer.row])
+            painter.setFont(font(11))
+            painter.setPen(THEME.colors.accent if self.hasFocus() else THEME.colors.muted)
+            hint = "arrow keys turn" if self.hasFocus() else "drag to turn"
+            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, hint)
+
+    def _plan(self) -> Work | None:
+        project, cut = self._session.project, self._live.cut
+        if not has_solid(project, cut):
+            return None
+        return partial(stage, project, cut.solid, Focus.of(project.model, self._level, self._pointer))
+
+    def _take(self, staged: Staged | None) -> None:
+        self.staged, self.pixels = staged, np.empty((0, 2))
+        self.update()
+
+    def _dots_of(self, staged: Staged) -> Dots:
+        size = (5.5 if min(self.width(), self.height()) < 380 else 7.5) * (
+            1 if len(staged.scene.places) <= 800 else 0.75
+        )
+        key = staged.points, THEME.colors, size, self.devicePixelRatioF()
+        if self._dots is None or self._dots[0] != key:
+            styles = point_styles(staged.points, staged.project.data) if staged.points and staged.project.data else []
+            self._dots = key, Dots(styles, size, self.devicePixelRatioF())
+        return self._dots[1]

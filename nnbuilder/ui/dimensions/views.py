@@ -1,0 +1,34 @@
+"""Which views suit a project."""
+
+from nnbuilder.model.outputs import Values
+from nnbuilder.project.document import Project
+from nnbuilder.project.slices import Slice
+
+FLAT, SOLID, PAD = "2-D", "3-D", "Draw"
+TIPS = {
+    PAD: "Draw something and see what the network takes it for",
+    FLAT: "A flat plot along two columns",
+    SOLID: "A view in three dimensions that you can turn",
+}
+
+
+def has_solid(project: Project, cut: Slice) -> bool:
+    """There are three columns, or two and a predicted value."""
+    model = project.model
+    if len(cut.columns) != 2:
+        return len(cut.columns) > 2 and bool(model.kinds)
+    is_value = isinstance(model.output, Values) and model.network.activations[-1] == "linear"
+    return is_value and (project.fits_data if project.data else model.is_bound)
+
+
+def has_pad(project: Project) -> bool:
+    data = project.data
+    return bool(data and data.image_side and data.classes and project.fits_data and len(project.split.training))
+
+
+def views_for(project: Project, cut: Slice) -> tuple[str, ...]:
+    """The first is the one to start on."""
+    solid = (SOLID,) if has_solid(project, cut) else ()
+    if has_pad(project):
+        return PAD, FLAT, *solid
+    return (*solid, FLAT) if len(cut.columns) <= 3 else (FLAT, *solid)

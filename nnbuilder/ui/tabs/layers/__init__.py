@@ -1,0 +1,1 @@
+"""The Layers tab: the data as each layer sees it."""
