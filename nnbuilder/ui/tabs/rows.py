@@ -1,0 +1,137 @@
+"""A list that paints only the rows in sight, so that its length costs nothing."""
+
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+
+from nnbuilder.engine.network import BIAS
+from nnbuilder.ui.containment import painting
+from nnbuilder.ui.pointer import Edge, Pointer
+from nnbuilder.ui.theme import THEME
+from nnbuilder.ui.widgets import Follower
+
+ROW_HEIGHT, ROOMY_HEIGHT = 22, 28
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
+
+
+class RowList(QAbstractScrollArea):
+    """A row and the node or edge that it is about light each other."""
+
+    def __init__(self, pointer: Pointer) -> None:
+        super().__init__()
+        self.pointer = pointer
+        self.length = 0
+        self.current = 0
+        self._pinned = 0
+        self._lit: int | Edge | None = None
+        self.setFrameShape(QFrame.Shape.NoFrame)
+        self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setMinimumHeight(2 * ROW_HEIGHT)
+        self.viewport().setMouseTracking(True)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        Follower(self, self.viewport().update, pointer.hover_changed)
+
+    def paint_row(self, painter: QPainter, row: int, box: QRectF) -> None:
+        raise NotImplementedError
+
+    def target(self, row: int) -> int | Edge | None:
+        raise NotImplementedError
+
+    def text(self, row: int) -> str:
+        raise NotImplementedError
+
+    def show_rows(self, length: int, pin_last: bool = False) -> None:
+        """A pinned row stays in sight below the others."""
+        self.length, self._pinned = length, int(pin_last)
+        self.current = max(min(self.current, length - 1), 0)
+        self._fit_scroll_bar()
+        self.viewport().update()
+
+    def rewind(self) -> None:
+        self.current = 0
+        self.verticalScrollBar().setValue(0)
+
+    def boxes(self) -> dict[int, QRectF]:
+        """The rows in sight."""
+        first, scrolling = self.verticalScrollBar().value(), self.length - self._pinned
+        rows = [*range(first, min(first + self._room(), scrolling)), *range(scrolling, self.length)]
+        width = self.viewport().width()
+        height = min(max(self.viewport().height() // max(len(rows), 1), ROW_HEIGHT), ROOMY_HEIGHT)
+        return {row: QRectF(0, place * height, width, height) for place, row in enumerate(rows)}
+
+    def row_at(self, point: QPointF) -> int | None:
+        return next((row for row, box in self.boxes().items() if box.contains(point)), None)
+
+    def go_to(self, row: int) -> None:
+        self.current, bar = max(min(row, self.length - 1), 0), self.verticalScrollBar()
+        if self.current < self.length - self._pinned:
+            bar.setValue(min(max(bar.value(), self.current - self._room() + 1), self.current))
+        if self.length:
+            self.setAccessibleDescription(self.text(self.current))
+            self.light(self.current)
+        self.viewport().update()
+
+    def light(self, row: int | None) -> None:
+        target = None if row is None else self.target(row)
+        if isinstance(target, tuple) and target[0] == BIAS:
+            target = target[1]
+        if target is not None or self.pointer.hovered == self._lit:
+            self.pointer.hover(target)
+        self._lit = target
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        colors, hovered = THEME.colors, self.pointer.hovered
+        with painting(self.viewport()) as painter:
+            painter.fillRect(event.rect(), colors.surface)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            for row, box in self.boxes().items():
+                is_current = self.hasFocus() and row == self.current
+                if is_current or (hovered is not None and hovered == self.target(row)):
+                    painter.setPen(Qt.PenStyle.NoPen)
+                    painter.setBrush(QColor(colors.accent_soft if is_current else colors.backdrop))
+                    painter.drawRoundedRect(box, 5, 5)
+                self.paint_row(painter, row, box)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        key, room = Qt.Key, self._room()
+        moves = {key.Key_Up: -1, key.Key_Down: 1, key.Key_PageUp: -room, key.Key_PageDown: room}
+        moves |= {key.Key_Home: -self.length, key.Key_End: self.length}
+        if move := moves.get(Qt.Key(event.key())):
+            self.go_to(self.current + move)
+        else:
+            event.ignore()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self.light(self.row_at(event.position()))
+
+    def viewportEvent(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.Leave:
+            self.light(None)
+        return super().viewportEvent(event)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self.viewport().update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self.light(None)
+        self.viewport().update()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.light(None)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_scroll_bar()
+
+    def _room(self) -> int:
+        return max(self.viewport().height() // ROW_HEIGHT - self._pinned, 1)
+
+    def _fit_scroll_bar(self) -> None:
+        self.verticalScrollBar().setRange(0, max(self.length - self._pinned - self._room(), 0))
+        self.verticalScrollBar().setPageStep(self._room())
+
+
+def draw_elided(painter: QPainter, box: QRectF, color: str, text: str, flags: int = LEFT) -> None:
+    painter.setPen(color)
+    painter.drawText(box, flags, painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, int(box.width())))
