@@ -9,6 +9,7 @@ from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.model.model import Model
 from nnbuilder.project.names import UNBOUND, counted, layer_name, node_name
+from nnbuilder.project.tuning import is_neuron_frozen
 from nnbuilder.ui.canvas.edges import Edges
 from nnbuilder.ui.canvas.layout import FOOTER_HEIGHT, TITLE_HEIGHT, Column, Layout, Node
 from nnbuilder.ui.pointer import Edge
@@ -111,8 +112,11 @@ class Diagram:
         level, index = self._places[node.id]
         if level and box.width() > 24:
             _paint_bias(painter, box, float(model.network.matrices[level - 1][-1, index]))
-        if badge := "muted" if is_muted else looks.badges.get(node.id):
-            paint_tag(painter, box.center(), badge if box.width() > 30 else "×", colors.muted, 10)
+        is_frozen = level > 0 and is_neuron_frozen(model.network, node.id)
+        if badge := "muted" if is_muted else "frozen" if is_frozen else looks.badges.get(node.id):
+            # On its top edge, clear of the picture and of any annotation.
+            centre = QPointF(box.center().x(), box.top() + 2) if box.width() > 30 else box.center()
+            paint_tag(painter, centre, badge if box.width() > 30 else "*" if is_frozen else "×", colors.muted, 10)
         if node.label:
             is_below = node.label.top() > box.bottom()
             side = (

@@ -1,4 +1,4 @@
-"""The weights between the nodes on show: sign by colour, size by width."""
+"""The weights between the nodes on show: sign by colour, size by width, and dashed if frozen."""
 
 from itertools import pairwise
 
@@ -55,7 +55,10 @@ class Edges:
                         alpha = 0.95 if is_lit else 0.2 if lit is not None else 0.45 + 0.35 * size
                         color = THEME.colors.of_sign(weight) if weight else THEME.colors.faint
                         width = 0.7 + size * (min(WIDEST, source.box.height() / 8, target.box.height() / 8) - 0.7)
-                        painter.setPen(QPen(faded(color, alpha), width, c=Qt.PenCapStyle.FlatCap))
+                        stroke = QPen(faded(color, alpha), width, c=Qt.PenCapStyle.FlatCap)
+                        if (source.id, target.id) in network.frozen:
+                            stroke.setDashPattern([5 / width, 3 / width])
+                        painter.setPen(stroke)
                         painter.drawPath(self.path((source.id, target.id)))
 
     def path(self, edge: Edge) -> QPainterPath:
