@@ -10,7 +10,7 @@ from nnbuilder.data.samples import make_sample
 from nnbuilder.project.binding import start_project
 from nnbuilder.project.document import Project
 from nnbuilder.project.gestures import NodeKind
-from nnbuilder.ui.documents import Documents
+from nnbuilder.ui.documents.file_menu import Documents
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.menus import Menus
 from nnbuilder.ui.modes.build import BuildMode

@@ -1,0 +1,92 @@
+"""One row of typed cells: what the model makes of it, and where it lies on a slice."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from nnbuilder.data.cells import quoted
+from nnbuilder.data.rows import as_table
+from nnbuilder.data.table import Table, number_text
+from nnbuilder.engine.calls import Array
+from nnbuilder.model.inputs import NumberInput
+from nnbuilder.model.model import Model
+from nnbuilder.model.outputs import Values, winners
+from nnbuilder.project.slices import Axis, Slice
+
+Cells = Mapping[str, str]
+"""Text for each column, read as a file's cells are. Empty text is a missing cell."""
+
+FAR_DEVIATIONS = 5
+
+
+@dataclass(frozen=True, eq=False)
+class Answer:
+    names: tuple[str, ...]
+    """The classes, or the targets."""
+    values: Array
+    """A probability for each class, or a value for each target."""
+    winner: int | None
+    """None for regression."""
+    doubts: tuple[str, ...]
+
+
+def typed_table(model: Model, cells: Cells) -> Table:
+    return as_table({name: [cells.get(name, "")] for name in model.kinds}, model.kinds, model.missing)
+
+
+def answer(model: Model, table: Table) -> Answer:
+    outputs, doubts = model.outputs(table), tuple(model.unknown_categories(table))
+    doubts += _far_cells(model, table)
+    if isinstance(model.output, Values):
+        return Answer(model.output.names, model.decode(outputs)[0], None, doubts)
+    return Answer(model.classes, model.decode(outputs)[0], int(winners(outputs)[0]), doubts)
+
+
+def usual_cells(cut: Slice) -> dict[str, str]:
+    return {name: cell_at(axis, axis.usual) for name, axis in cut.columns.items()}
+
+
+def cell_at(axis: Axis, place: float) -> str:
+    """The cell for a place along an axis, with the digits that a click can tell apart."""
+    if axis.categories:
+        return axis.text(place)
+    span = axis.high / 2 - axis.low / 2
+    return number_text(round(place, 3 - math.ceil(math.log10(span))) if 0 < span < math.inf else place)
+
+
+def places_of(cut: Slice, table: Table) -> dict[str, float]:
+    """Where the first row lies along each column that it has a known cell for."""
+    places = {}
+    for column in table.columns:
+        axis = cut.columns.get(column.name)
+        if axis and axis.categories:
+            known, cell = [label.casefold() for label in axis.categories], column.text(0).casefold()
+            if cell in known:
+                places[column.name] = float(known.index(cell))
+        elif axis and column.kind == "number" and not np.isnan(column.values[0]):
+            places[column.name] = float(column.values[0])
+    return places
+
+
+def through(cut: Slice, places: Mapping[str, float]) -> Slice:
+    """The slice with the same axes that passes through these places."""
+    return replace(cut, moved={name: place for name, place in places.items() if name not in cut.shown})
+
+
+def value_text(value: float, scale: float) -> str:
+    """With as many digits as tell apart values that spread by `scale`."""
+    ratio = abs(value) / scale if 0 < scale < math.inf and math.isfinite(value) else 1
+    digits = 4 + int(math.log10(min(max(ratio, 1), 1e11)))
+    return f"{value:,.0f}" if 10**digits <= abs(value) < 1e15 else f"{value:,.{digits}g}"
+
+
+def _far_cells(model: Model, table: Table) -> tuple[str, ...]:
+    far = [
+        node.column
+        for node in model.inputs
+        if isinstance(node, NumberInput)
+        and abs(float(table[node.column].values[0]) - node.mean) > FAR_DEVIATIONS * node.scale
+    ]
+    return (f"{quoted(far[0])} lies far from the training rows, so trust this less.",) if far else ()

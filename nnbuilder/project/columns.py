@@ -1,0 +1,130 @@
+"""The table's columns as the user corrects them: role, type, how the file is read, and the remedies of remarks."""
+
+from dataclasses import dataclass
+from typing import Literal
+from weakref import WeakKeyDictionary
+
+import numpy as np
+
+from nnbuilder.data import loading, roles
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.options import AUTOMATIC, ReadOptions
+from nnbuilder.data.remarks import Remark
+from nnbuilder.data.table import Column, Kind
+from nnbuilder.errors import Progress, no_progress
+from nnbuilder.project import binding, building
+from nnbuilder.project.document import Project
+
+Role = Literal["input", "target", "left out", "not used"]
+"""A column that is not used could be an input, but has no node on the canvas."""
+
+BARS = 16
+ROWS_COUNTED = 50_000
+
+
+@dataclass(frozen=True)
+class Profile:
+    missing: int
+    bars: tuple[int, ...]
+    """Counts of evenly spaced stretches of a number, or of the commonest labels. A long table is sampled."""
+    span: str
+    """The range, or the commonest labels."""
+
+
+_profiles: WeakKeyDictionary[Column, Profile] = WeakKeyDictionary()
+
+
+def profile_of(column: Column) -> Profile:
+    if column not in _profiles:
+        _profiles[column] = _profile(column)
+    return _profiles[column]
+
+
+def role_of(project: Project, name: str) -> Role:
+    data = binding.data_of(project)
+    if name in data.targets:
+        return "target"
+    return "input" if name in project.model.kinds else "left out" if name in data.ignored else "not used"
+
+
+def set_role(project: Project, name: str, role: Role) -> Project:
+    data = binding.data_of(project)
+    if role == role_of(project, name):
+        return project
+    if role == "target":
+        return binding.set_target(project, [name])
+    if name in data.targets and len(data.targets) > 1:
+        project = binding.with_targets(project, [other for other in data.targets if other != name])
+    if role == "input":
+        return building.add_column(project, name, len(project.model.inputs)).project
+    return binding.update_data(project, roles.with_role(binding.data_of(project), name, use=False))
+
+
+def set_kind(project: Project, name: str, kind: Kind) -> Project:
+    """A column that its new type puts to use becomes an input."""
+    before = binding.data_of(project)
+    if before.table[name].kind == kind:
+        return project
+    project = binding.update_data(project, data := roles.with_kind(before, name, kind))
+    return set_role(project, name, "input") if name in before.ignored and name in data.features else project
+
+
+def remedied(project: Project, remark: Remark, progress: Progress = no_progress) -> Project:
+    data = binding.data_of(project)
+    if remark.action == "sheet":
+        return read_again(project, ReadOptions(sheet=remark.argument), progress)
+    kept_rows = np.flatnonzero(data.has_target) if remark.action == "drop_rows" else None
+    return binding.update_data(project, loading.apply_remedy(data, remark, progress), kept_rows)
+
+
+def read_any_target(path: str | None, text: str, options: ReadOptions, progress: Progress = no_progress) -> Dataset:
+    """A file, or else pasted text. If the last column cannot be the target, the last one that can be is taken."""
+
+    def read(target: str | None) -> Dataset:
+        if path is None:
+            return loading.load_text(text, target, options=options, progress=progress)
+        return loading.load(path, target, options=options, progress=progress)
+
+    try:
+        return read(None)
+    except roles.UnfitTarget as unfit:
+        return read(unfit.instead)
+
+
+def read_again(project: Project, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress) -> Project:
+    """Read the source in another way. Other cells make it another problem, so the weights start afresh."""
+    old = binding.data_of(project)
+    try:
+        data = loading.reread(old, options, progress)
+    except roles.UnfitTarget:
+        assert old.origin is not None
+        data = read_any_target(old.origin.path, old.origin.text or "", options, progress)
+    is_same = old.table.names == data.table.names and all(
+        _is_same(column, data.table[column.name]) for column in old.table.columns
+    )
+    return binding.update_data(project, data) if is_same else binding.open_data(project, data)
+
+
+def _is_same(one: Column, other: Column) -> bool:
+    return one.labels == other.labels and np.array_equal(one.values, other.values, equal_nan=True)
+
+
+def _profile(column: Column) -> Profile:
+    missing = int(np.count_nonzero(column.is_missing))
+    if missing == len(column.values):
+        return Profile(missing, (), "")
+    if column.kind != "number":
+        counts = np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:]
+        order = np.argsort(-counts, kind="stable")[:BARS]
+        named = ", ".join(column.labels[index][:40] for index in order[:4])
+        more = f" and {len(counts) - 4:,} more" if len(counts) > 4 else ""
+        return Profile(missing, tuple(counts[order].tolist()), named + more)
+    low, high = float(np.nanmin(column.values)), float(np.nanmax(column.values))
+    some = column.values[:: len(column.values) // ROWS_COUNTED + 1]
+    some = some[~np.isnan(some)]
+    if low / 2 == high / 2:
+        return Profile(missing, (len(some),), f"{low:.6g}")
+    # A few whole numbers get a bar each. Halving keeps the range of huge numbers finite.
+    bars = int(high - low) + 1 if high - low < BARS and np.all(some == np.round(some)) else BARS
+    places = ((some / 2 - low / 2) / (high / 2 - low / 2) * bars).astype(np.intp).clip(0, bars - 1)
+    return Profile(missing, tuple(np.bincount(places, minlength=bars).tolist()), f"{low:.6g} to {high:.6g}")

@@ -1,0 +1,127 @@
+"""How good a project's predictions are, and on which rows they go wrong."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.splits import Rows
+from nnbuilder.engine.calls import Array
+from nnbuilder.engine.evaluation import Evaluator
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.model.outputs import Classes, Target, winners
+from nnbuilder.model.scores import r_squared
+from nnbuilder.project.binding import data_of
+from nnbuilder.project.document import Project
+
+MOST_MISSES = 200
+
+
+@dataclass(frozen=True, eq=False)
+class ClassMetrics:
+    classes: tuple[str, ...]
+    confusion: Array
+    """Counts, as actual class × predicted class."""
+    commonest: int
+    """The commonest class of the training rows, which the baseline always guesses."""
+    rows: Rows
+    """The rows that are wrong, the most confident first. The next three run beside them."""
+    actual: Array
+    predicted: Array
+    confidence: Array
+
+    @property
+    def count(self) -> int:
+        return int(self.confusion.sum())
+
+    @property
+    def accuracy(self) -> float:
+        return float(self.confusion.trace() / self.count)
+
+    @property
+    def baseline(self) -> float:
+        return float(self.confusion[self.commonest].sum() / self.count)
+
+    @property
+    def precision(self) -> Array:
+        """For each class; NaN for one that is never predicted."""
+        return self._right_share(axis=0)
+
+    @property
+    def recall(self) -> Array:
+        """For each class; NaN for one that has no rows."""
+        return self._right_share(axis=1)
+
+    def _right_share(self, axis: int) -> Array:
+        with np.errstate(invalid="ignore"):
+            shares: Array = self.confusion.diagonal() / self.confusion.sum(axis)
+        return shares
+
+
+@dataclass(frozen=True, eq=False)
+class ValueMetrics:
+    """For one target, in its own units."""
+
+    name: str
+    r2: float
+    rmse: float
+    baseline: float
+    """The RMSE of always guessing the mean of the training rows."""
+    rows: Rows
+    """Every row that was judged. The next two run beside them."""
+    actual: Array
+    predicted: Array
+    worst: Rows
+    """Places in `rows` of the largest misses, the largest first."""
+
+
+Metrics = ClassMetrics | tuple[ValueMetrics, ...]
+
+
+def measure(project: Project, held_out: bool, progress: Progress = no_progress) -> Metrics:
+    """On the held-out rows, or on the training rows."""
+    examples, split, output = project.examples(), project.split, project.model.output
+    rows = split.held_out if held_out else np.concatenate([split.fit, split.validation])
+    if not len(rows):
+        raise Refusal("No rows are held out." if held_out else "There are no training rows.")
+    assert output is not None
+    with np.errstate(all="ignore"):
+        outputs = Evaluator.of(project.network).outputs(
+            (examples.held_out if held_out else examples.training).x, progress
+        )
+        if isinstance(output, Classes):
+            return _of_classes(output, data_of(project), rows, split.training, outputs)
+        return tuple(
+            _of_values(target, data_of(project), rows, split.training, values)
+            for target, values in zip(output.columns, outputs.T, strict=True)
+        )
+
+
+def _of_classes(output: Classes, data: Dataset, rows: Rows, training: Rows, outputs: Array) -> ClassMetrics:
+    count, actual, predicted = len(output.classes), output.codes(data, rows), winners(outputs)
+    confusion = np.bincount(actual * count + predicted, minlength=count * count).reshape(count, count)
+    wrong = np.flatnonzero(actual != predicted)
+    confidence = output.decode(outputs[wrong]).max(1)
+    wrong = wrong[order := np.argsort(-confidence, kind="stable")]
+    commonest = int(np.bincount(output.codes(data, training), minlength=count).argmax())
+    return ClassMetrics(
+        output.classes, confusion, commonest, rows[wrong], actual[wrong], predicted[wrong], confidence[order]
+    )
+
+
+def _of_values(target: Target, data: Dataset, rows: Rows, training: Rows, outputs: Array) -> ValueMetrics:
+    # The sums are taken in the network's units, where the squares of huge values stay finite.
+    column = data.table[target.column].values
+    wanted, usual = ((column[some] - target.mean) / target.scale for some in (rows, training))
+    misses = np.abs(outputs - wanted)
+    worst = np.argpartition(-misses, min(MOST_MISSES, len(rows)) - 1)[:MOST_MISSES]
+    return ValueMetrics(
+        target.column,
+        float(r_squared(outputs[:, None], wanted[:, None])),
+        float(np.sqrt(np.square(misses).mean())) * target.scale,
+        float(np.sqrt(np.square(wanted - usual.mean()).mean())) * target.scale,
+        rows,
+        column[rows],
+        outputs.astype(np.float64) * target.scale + target.mean,
+        worst[np.argsort(-misses[worst], kind="stable")],
+    )

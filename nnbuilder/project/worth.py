@@ -1,0 +1,40 @@
+"""Whether a project holds anything that its maker would miss."""
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.roles import BY_CHOICE
+from nnbuilder.model.suggestion import suggest
+from nnbuilder.project.document import Project
+
+
+def holds_work(project: Project) -> bool:
+    """False for what a click or two brings back: a sample or a table with the untrained network that suits it."""
+    is_drawn = bool(project.drawing and project.drawing.strokes)
+    return project.learned or is_drawn or _is_built_by_hand(project) or _is_handmade(project.data)
+
+
+def has_own_data(project: Project) -> bool:
+    return project.data is not None and (project.data.painted or project.data.origin is not None)
+
+
+def subject(project: Project) -> object:
+    """What a project is about. It stays the same through edits, training and corrections to the table."""
+    data = project.data
+    origin = data.origin if data else None
+    return data and data.name, origin and (origin.path, origin.detected.sheet)
+
+
+def _is_built_by_hand(project: Project) -> bool:
+    model, suggestion = project.model, suggest(project.data)
+    if not any(model.layers):
+        return False
+    hidden = model.layers[1:-1], tuple(model.network.activations[:-1])
+    is_suggested = hidden == (suggestion.hidden, (suggestion.activation,) * len(suggestion.hidden))
+    return not (is_suggested and project.fits_data and all(node and node.is_plain for node in model.inputs))
+
+
+def _is_handmade(data: Dataset | None) -> bool:
+    if data is None:
+        return False
+    origin = data.origin
+    is_corrected = origin and (origin.text or origin.options.kinds or BY_CHOICE in data.ignored.values())
+    return data.painted or bool(is_corrected)

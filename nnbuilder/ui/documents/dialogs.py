@@ -1,0 +1,78 @@
+"""The only dialogs: which file, and what to do with unsaved work."""
+
+import os
+import re
+from pathlib import Path
+
+from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
+
+Answer = QMessageBox.StandardButton
+TABLES = "*.csv *.tsv *.tab *.txt *.data *.dat *.xlsx *.xlsm *.xls *.ods"
+ANY_FILE = "All files (*)"
+
+
+def ask_to_read(window: QWidget, title: str, *filters: str) -> Path | None:
+    dialog = QFileDialog(window, title, _folder(), ";;".join((*filters, ANY_FILE)))
+    dialog.setFileMode(QFileDialog.FileMode.ExistingFile)
+    return _chosen(dialog)
+
+
+def ask_to_write(window: QWidget, title: str, stem: str, kind: str, suffix: str) -> Path | None:
+    """A path that ends in `suffix`. The question about replacing a file is asked once the suffix is on."""
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]+', "_", stem)[:80] + suffix
+    while True:
+        dialog = QFileDialog(window, title, _folder(), f"{kind} (*{suffix})")
+        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.selectFile(name)
+        # Qt selects the name without its suffix, so a path typed over it would end in two.
+        if (path := _chosen(dialog)) is None:
+            return None
+        name = re.sub(f"(?i)({re.escape(suffix)})+$", "", path.name) + suffix
+        path = path if path.name.lower() == name.lower() else path.with_name(name)
+        question = f"{path.name} exists already. Replace it?"
+        if not os.path.lexists(path) or _ask(window, title, question, Answer.No, Answer.Yes) == Answer.Yes:
+            return path
+
+
+def ask_about_unsaved(window: QWidget, question: str) -> Answer:
+    """Save, Discard or Cancel."""
+    return _ask(window, "Unsaved work", question, Answer.Save, Answer.Discard, Answer.Cancel)
+
+
+def _ask(window: QWidget, title: str, question: str, *answers: Answer) -> Answer:
+    """The first answer is the default."""
+    box = QMessageBox(QMessageBox.Icon.NoIcon, title, question, parent=window)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    for answer in answers:
+        box.addButton(answer)
+    box.setDefaultButton(answers[0])
+    box.button(answers[0]).setProperty("role", "primary")
+    if Answer.Discard in answers:
+        box.button(Answer.Discard).setText("&Don't save")
+    _show(box)
+    return box.standardButton(box.clickedButton()) if box.clickedButton() else Answer.Cancel
+
+
+def _folder() -> str:
+    folder = str(QSettings().value("folder", ""))
+    return folder if os.path.isdir(folder) else ""  # noqa: PTH112  `Path.is_dir` raises on a forbidden folder.
+
+
+def _chosen(dialog: QFileDialog) -> Path | None:
+    if not _show(dialog) or not dialog.selectedFiles():
+        return None
+    path = Path(dialog.selectedFiles()[0])
+    QSettings().setValue("folder", str(path.parent))
+    return path
+
+
+def _show(dialog: QDialog) -> int:
+    # Without a window manager, nothing else would hand the keyboard over and back.
+    QTimer.singleShot(0, dialog, dialog.activateWindow)
+    result = dialog.exec()
+    if window := dialog.parentWidget():
+        window.activateWindow()
+    dialog.deleteLater()
+    return result

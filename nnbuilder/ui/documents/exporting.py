@@ -1,0 +1,94 @@
+"""The Export menu: the model in each format, the data, and pictures."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QMenu, QWidget
+
+from nnbuilder.errors import Refusal
+from nnbuilder.files import writing
+from nnbuilder.project.binding import data_of
+from nnbuilder.ui.documents import dialogs
+from nnbuilder.ui.notices import Notice
+from nnbuilder.ui.runner import Job
+from nnbuilder.ui.widgets import as_menu_text
+
+if TYPE_CHECKING:
+    from nnbuilder.ui.window import MainWindow
+
+
+class Exporting(QObject):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__(window)
+        self._window, self._session = window, window.session
+
+    def fill_menu(self, menu: QMenu) -> None:
+        """With what there is to export just now."""
+        from nnbuilder.formats.exports import EXPORTS
+        from nnbuilder.ui.documents.pictures import plots_on_show
+
+        for old in menu.findChildren(QMenu):
+            old.deleteLater()
+        menu.clear()
+        for name, export in EXPORTS.items():
+            menu.addAction(f"{export.label} ({export.suffix})…", partial(self.model, name))
+        menu.addAction("Data (.csv)…", self.data).setEnabled(self._session.project.data is not None)
+        menu.addSeparator()
+        for title, widget in {"Network diagram": self._window.build.canvas, **plots_on_show(self._window)}.items():
+            kinds = menu.addMenu(as_menu_text(title))
+            for suffix in ".png", ".svg":
+                kinds.addAction(f"{suffix[1:].upper()}…", partial(self.picture, title, widget, suffix))
+
+    def model(self, name: str) -> None:
+        from nnbuilder.formats.exports import EXPORTS
+
+        export = EXPORTS[name]
+        try:
+            self._session.project.model.completed()
+        except Refusal as refusal:
+            self._session.notify(Notice(str(refusal)))
+            return
+        stem = "weights" if name == "json" else "model" if name == export.suffix[1:] else f"{name}_model"
+        if path := self._ask(stem, export.label, export.suffix):
+            project = self._session.project
+            remark = "" if project.learned else " The network has not been trained yet."
+            self._write(path, lambda job: export.write(project.model, path), remark)
+
+    def data(self) -> None:
+        from nnbuilder.data.writing import write_csv
+        from nnbuilder.formats.predictions import check_not_source
+
+        data = data_of(self._session.project)
+        source = data.origin.path if data.origin else None
+
+        def write(path: Path, job: Job) -> None:
+            check_not_source(path, *([source] if source else []))
+            with writing(path) as file:
+                write_csv(file, data.table, progress=job)
+
+        if path := self._ask(Path(data.name).stem + "-data", "Data", ".csv"):
+            self._write(path, partial(write, path))
+
+    def picture(self, title: str, widget: QWidget, suffix: str) -> None:
+        from nnbuilder.ui.documents.pictures import picture_of, png_bytes
+
+        if (path := self._ask("-".join(title.lower().split()), title, suffix)) is None:
+            return
+        with picture_of(widget) as picture:
+            drawn = picture.svg(title) if suffix == ".svg" else picture.image()
+
+        def write(job: Job) -> None:
+            with writing(path) as file:
+                file.write(drawn if isinstance(drawn, bytes) else png_bytes(drawn))
+
+        self._write(path, write)
+
+    def _ask(self, stem: str, kind: str, suffix: str) -> Path | None:
+        return dialogs.ask_to_write(self._window, f"Export: {kind}", stem, kind, suffix)
+
+    def _write(self, path: Path, write: Callable[[Job], object], remark: str = "") -> None:
+        done = Notice(f"Exported {path.name}.{remark}", is_problem=False)
+        self._window.documents.saving.write(f"Writing {path.name}", write, lambda _: self._session.notify(done))

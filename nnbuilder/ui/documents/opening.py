@@ -1,0 +1,99 @@
+"""Opening a table, a project or weights, from a path or from the clipboard."""
+
+import weakref
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QObject
+from PySide6.QtGui import QGuiApplication
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.options import AUTOMATIC, ReadOptions
+from nnbuilder.errors import Refusal
+from nnbuilder.project import binding
+from nnbuilder.project.document import Project
+from nnbuilder.ui.documents.reports import Reports, refusal_notice, with_other_sheets, with_remarks
+from nnbuilder.ui.documents.saving import Document, Saving, remember, stamp_of
+from nnbuilder.ui.notices import Notice
+from nnbuilder.ui.runner import Job, Runner
+from nnbuilder.ui.session import Session
+
+Opened = Dataset | tuple[Project, Document]
+
+
+class Opening(QObject):
+    """The file is read before anything is asked or changed, so one that is refused leaves the open work alone."""
+
+    def __init__(self, session: Session, saving: Saving, reports: Reports) -> None:
+        super().__init__(session)
+        self._session, self._saving, self._reports = session, saving, reports
+        self._task: Runner | None = None
+
+    def open(self, source: str) -> None:
+        self._read(source, "", AUTOMATIC)
+
+    def paste(self) -> None:
+        mime = QGuiApplication.clipboard().mimeData()
+        if files := [url.toLocalFile() for url in (mime.urls() if mime else ()) if url.isLocalFile()]:
+            self.open(files[0])
+        elif "\n" in (text := QGuiApplication.clipboard().text()).strip():
+            self._read(None, text, AUTOMATIC)
+        else:
+            advice = "To paste a table, first copy several rows of cells in a spreadsheet, with their headings."
+            self._session.notify(Notice(advice, is_problem=False))
+
+    def _read(self, path: str | None, text: str, options: ReadOptions) -> None:
+        name = "the pasted cells" if path is None else Path(path).name
+
+        def refused(refusal: Refusal) -> None:
+            notice = refusal_notice(refusal, options, partial(self._read, path, text))
+            lead = "" if name in notice.text else f"Could not read {name}. "
+            self._session.notify(Notice(lead + notice.text, notice.remedies))
+
+        if self._task in self._session.tasks:
+            self._session.end_task(self._task)
+        self._session.run_task(
+            f"Reading {name}", partial(_read, path, text, options), partial(self._take, path), refused
+        )
+        self._task = list(self._session.tasks)[-1]
+
+    def _take(self, path: str | None, opened: Opened) -> None:
+        session = self._session
+        if isinstance(opened, Dataset):
+            session.apply_in_task(
+                f"Open {opened.name}",
+                lambda project, job: with_remarks(binding.open_data(project, opened)),
+                self._begin_with_table,
+            )
+            path = opened.origin.path if opened.origin else None
+        else:
+            project, document = opened
+            # After a save the file is read again, as the save may have been to this very file.
+            if not self._saving.may_leave(partial(self.open, str(path))):
+                return
+            session.open(project)
+            self._saving.begin(document)
+            if document.path is None:
+                text = "These weights have no data. Use them in Predict, or open their table to train them further."
+                session.notify(Notice(text, is_problem=False))
+        if path:
+            remember(Path(path))
+
+    def _begin_with_table(self) -> None:
+        self._saving.begin(Document())
+        self._reports.announce()
+
+
+def _read(path: str | None, text: str, options: ReadOptions, job: Job) -> Opened:
+    from nnbuilder.formats.opening import kind_of, open_any
+    from nnbuilder.project.columns import read_any_target
+
+    if path is None or (kind := kind_of(path)) == "table":
+        try:
+            return read_any_target(path, text, options, job)
+        except Refusal as refusal:
+            raise (with_other_sheets(refusal, path, options) if path else refusal) from None
+    file = Path(path).absolute()
+    stamp, project = stamp_of(file), open_any(file, job)
+    assert isinstance(project, Project)
+    return project, Document(file if kind == "project" else None, stamp, weakref.ref(project))

@@ -1,0 +1,146 @@
+"""Keeps a spare copy of unsaved work up to date, and offers those that a crash left behind."""
+
+import sys
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
+
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.project.document import Project
+from nnbuilder.ui.documents.saving import Document, Saving, Work
+from nnbuilder.ui.documents.spare_copies import Index, SpareCopy, left_behind
+from nnbuilder.ui.notices import Notice
+from nnbuilder.ui.runner import Runner
+from nnbuilder.ui.session import Session
+
+AUTOSAVE_MILLISECONDS = 2_000
+REST = 30
+"""However large the project, writing copies takes about a thirtieth of the time at most."""
+
+
+class Recovery(QObject):
+    found_changed = Signal(bool)
+    """Whether there is work to recover."""
+
+    def __init__(self, session: Session, saving: Saving) -> None:
+        super().__init__(saving)
+        self._session, self._saving = session, saving
+        self._copy: SpareCopy | None = None
+        self._recovered: list[SpareCopy] = []
+        """They stay until this window has a copy of its own."""
+        self._kept: Work | None = None
+        self._has_failed = False
+        self._writer = Runner(self, rest=REST)
+        self._writer.finished.connect(self._note_written)
+        self._writer.failed.connect(self._note_failure)
+        self._timer = QTimer(self, singleShot=True, interval=AUTOSAVE_MILLISECONDS)
+        self._timer.timeout.connect(self._keep)
+
+    def start(self) -> None:
+        self.offer()
+        self._copy = SpareCopy()
+        self._session.changed.connect(self._follow)
+        self._saving.changed.connect(self._keep_now)
+        if app := QCoreApplication.instance():
+            app.aboutToQuit.connect(self._keep_before_exit)
+
+    def finish(self) -> None:
+        """The window closes with the user's consent, so nothing is left to recover."""
+        self._writer.close()
+        copy, self._copy = self._copy, None
+        if copy:
+            self._write(copy, None, self._recovered)
+
+    def offer(self) -> None:
+        found = left_behind()
+        self.found_changed.emit(bool(found))
+        if not found:
+            return
+        moment, index, copy = found[0]
+        when = time.strftime("%d %b at %H:%M", time.localtime(moment)).lstrip("0")
+        more = f" There {'is' if len(found) == 2 else 'are'} {len(found) - 1} more after this." * (len(found) > 1)
+        text = f"nnbuilder closed before your work on {index.name} was saved. A copy from {when} was kept.{more}"
+        remedies: dict[str, Callable[[], object]] = {
+            "Recover it": partial(self._recover, copy),
+            "Discard it": partial(self._discard, copy),
+        }
+        self._session.notify(Notice(text, remedies))
+
+    def _recover(self, copy: SpareCopy) -> None:
+        def read(progress: Progress) -> tuple[Index, Project]:
+            return copy.index(), copy.read(progress)
+
+        def refused(refusal: Refusal) -> None:
+            self._session.notify(Notice(str(refusal), {"Discard it": partial(self._discard, copy)}))
+
+        self._session.run_task("Recovering", read, lambda result: self._take(copy, *result), refused)
+
+    def _take(self, copy: SpareCopy, index: Index, project: Project) -> None:
+        if not self._saving.may_leave(partial(self._take, copy, index, project)):
+            return
+        is_ours = copy.claim()
+        self._session.open(project)
+        self._recovered += [copy] * is_ours
+        self._saving.begin(Document(Path(index.path) if index.path else None, index.stamp, is_recovered=True))
+        self.found_changed.emit(bool(left_behind()))
+        text = f"Recovered your work on {index.name}. It is not saved yet."
+        self._session.notify(Notice(text, {"Save": self._saving.save}, is_problem=False))
+
+    def _discard(self, copy: SpareCopy) -> None:
+        if copy.claim():
+            copy.remove()
+        self._session.notify(None)
+        self.offer()
+
+    def _follow(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _keep_now(self) -> None:
+        self._writer.cancel()
+        self._kept = None
+        self._keep(always=True)
+
+    def _keep(self, always: bool = False) -> None:
+        work = next(iter(self._saving.unsaved()), None)
+        if self._copy and (always or work != self._kept):
+            self._kept = work
+            self._writer.refresh(partial(self._write, self._copy, work, list(self._recovered)))
+
+    def _keep_before_exit(self) -> None:
+        """The app was told to end, by Ctrl+C for one, and there is nobody to ask."""
+        self._writer.close()
+        if self._copy and (unsaved := self._saving.unsaved()):
+            try:
+                self._write(self._copy, unsaved[0], self._recovered)
+            except Refusal as refusal:
+                print(f"The unsaved work could not be kept. {refusal}", file=sys.stderr)
+            self._copy.release()
+        else:
+            self.finish()
+
+    @staticmethod
+    def _write(
+        copy: SpareCopy, work: Work | None, outdated: list[SpareCopy], progress: Progress = no_progress
+    ) -> list[SpareCopy]:
+        if work:
+            copy.write(work.project, work.name, work.document.path, work.document.stamp, progress)
+        for gone in outdated if work else [copy, *outdated]:
+            gone.remove()
+        return outdated
+
+    def _note_written(self, removed: list[SpareCopy]) -> None:
+        self._recovered = [copy for copy in self._recovered if copy not in removed]
+        self._has_failed = False
+
+    def _note_failure(self, error: Exception) -> None:
+        if not isinstance(error, Refusal):
+            raise error
+        self._kept = None
+        if not self._has_failed:
+            self._has_failed = True
+            text = f"No spare copy of your work can be kept, so a crash would lose it. {error}"
+            self._session.notify(Notice(text, {"Save now": self._saving.save}))

@@ -1,0 +1,117 @@
+"""Spare copies of unsaved work on disk. Each window has a folder of its own, and holds its lock while it lives."""
+
+import shutil
+import uuid
+from contextlib import suppress
+from dataclasses import replace
+from pathlib import Path
+
+import msgspec
+from PySide6.QtCore import QDir, QLockFile, QStandardPaths
+
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.files import reading, writing
+from nnbuilder.project.document import Project
+
+INDEX = "index.json"
+
+
+class Index(msgspec.Struct, frozen=True):
+    """It is written last, so it only ever names whole files that belong together."""
+
+    name: str
+    path: str | None
+    stamp: str
+    whole: str
+    """A project file."""
+    later: str | None = None
+    """A later state of it without the data, which is as it was. Training thus never writes a big table twice."""
+
+
+class SpareCopy:
+    def __init__(self, folder: Path | None = None) -> None:
+        self.folder = folder or own_folder("recovery") / uuid.uuid4().hex
+        self._lock = new_lock(self.folder)
+        self._whole: tuple[object, str] | None = None
+
+    def claim(self) -> bool:
+        """False if a living window has it."""
+        return self._lock.isLocked() or self._lock.tryLock(0)
+
+    def release(self) -> None:
+        self._lock.unlock()
+
+    def write(
+        self, project: Project, name: str, path: Path | None, stamp: str, progress: Progress = no_progress
+    ) -> None:
+        from nnbuilder.formats.project_file import SUFFIX, save_project
+
+        if not (QDir().mkpath(str(self.folder)) and self.claim()):
+            raise Refusal(f"Cannot write to {self.folder.parent}.")
+        file, basis = uuid.uuid4().hex + SUFFIX, (project.data, project.split, project.drawing)
+        index = Index(name, str(path) if path else None, stamp, file)
+        if self._whole and self._whole[0] == basis and (self.folder / self._whole[1]).exists():
+            index = msgspec.structs.replace(index, whole=self._whole[1], later=file)
+            project = replace(project, data=None, drawing=None)
+        save_project(project, self.folder / file, progress)
+        with writing(self.folder / INDEX) as out:
+            out.write(msgspec.json.encode(index))
+        self._whole = basis, index.whole
+        with suppress(OSError):
+            for old in self.folder.iterdir():
+                if old.name not in (INDEX, index.whole, index.later):
+                    old.unlink()
+
+    def index(self) -> Index:
+        try:
+            with reading(self.folder / INDEX) as file:
+                return msgspec.json.decode(file.read(), type=Index)
+        except msgspec.DecodeError as error:
+            raise Refusal("The spare copy of this work is damaged.") from error
+
+    def read(self, progress: Progress = no_progress) -> Project:
+        from nnbuilder.formats.project_file import load_project
+
+        index = self.index()
+        whole = load_project(self.folder / index.whole, progress)
+        if index.later is None:
+            return whole
+        return replace(
+            load_project(self.folder / index.later), data=whole.data, split=whole.split, drawing=whole.drawing
+        )
+
+    def remove(self) -> None:
+        self._whole = None
+        shutil.rmtree(self.folder, ignore_errors=True)
+        self.release()
+
+
+def left_behind() -> list[tuple[float, Index, SpareCopy]]:
+    """The copies of windows that are gone, each with its time, the newest first."""
+    found = []
+    for folder in own_folder("recovery").glob("*/"):
+        if not (copy := SpareCopy(folder)).claim():
+            continue
+        try:
+            found.append(((folder / INDEX).stat().st_mtime, copy.index(), copy))
+        except FileNotFoundError:
+            copy.remove()  # Its window ended before the first copy was whole.
+        except (OSError, Refusal):
+            continue
+        finally:
+            copy.release()
+    return sorted(found, key=lambda entry: -entry[0])
+
+
+def own_folder(name: str) -> Path:
+    folder = Path(QStandardPaths.writableLocation(QStandardPaths.StandardLocation.AppLocalDataLocation)) / name
+    with suppress(OSError):
+        folder.mkdir(0o700, parents=True, exist_ok=True)
+    return folder
+
+
+def new_lock(path: Path) -> QLockFile:
+    """A lock that holds for as long as its process lives, and no longer."""
+    lock = QLockFile(f"{path}.lock")
+    lock.setStaleLockTime(0)
+    return lock

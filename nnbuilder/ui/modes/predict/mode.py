@@ -1,0 +1,271 @@
+"""The Predict mode: type a row or click the plot, and see what the network makes of it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QMouseEvent, QPainter, QTransform
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from nnbuilder.data.splits import HELD_OUT
+from nnbuilder.data.table import Table
+from nnbuilder.errors import Refusal
+from nnbuilder.project import asking
+from nnbuilder.project.asking import Answer, Cells
+from nnbuilder.project.document import Project
+from nnbuilder.project.slices import Slice
+from nnbuilder.ui.frames import Frame, make_frame
+from nnbuilder.ui.modes.predict.answer_view import Bars, lines_of
+from nnbuilder.ui.modes.predict.row_form import RowForm
+from nnbuilder.ui.modes.predict.table_card import TableCard
+from nnbuilder.ui.plots.base import in_pixels, pen
+from nnbuilder.ui.plots.legend import Legend, data_entries
+from nnbuilder.ui.plots.region_plot import RegionPlot
+from nnbuilder.ui.plots.slice_controls import SliceControls
+from nnbuilder.ui.runner import Job, Runner
+from nnbuilder.ui.theme import THEME, Colors
+from nnbuilder.ui.widgets import Button, Card, Follower, Label, Readout, column, splitter
+
+if TYPE_CHECKING:
+    from nnbuilder.ui.window import MainWindow
+
+UNBOUND = "To predict, every input and output node needs a column. Choose data and a network in Build, or open weights."
+FRAME_SECONDS = 0.05
+
+
+@dataclass(frozen=True, eq=False)
+class Question:
+    """A typed row, read as the model reads it, and the slice through it."""
+
+    cut: Slice
+    table: Table | Refusal
+    places: Mapping[str, float] = field(default_factory=dict)
+
+
+@dataclass(frozen=True, eq=False)
+class Reply:
+    asked: object
+    question: Question
+    answer: Answer | Refusal
+    frame: Frame
+
+
+class PredictMode(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self.setObjectName("predict")
+        self.setAcceptDrops(True)
+        self._window, self._session, self._live, self._pointer = window, window.session, window.live, window.pointer
+        self.cells: Cells = {}
+        self.reply: Reply | None = None
+        self._columns: object = None
+        self._row: int | None = None
+        self.table = TableCard(window)
+        self.table.row_chosen.connect(self.ask)
+        cards: dict[QWidget, int] = {self._row_card(): 27, self._plot_card(): 44, self._answer_card(): 29}
+        top = splitter(Qt.Orientation.Horizontal, "predict_row", cards)
+        self._page = splitter(Qt.Orientation.Vertical, "predict_parts", {top: 66, self.table: 34})
+        self.empty = Label(UNBOUND, "muted", wrap=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._stack = QStackedWidget()
+        for page in self._page, self.empty:
+            self._stack.addWidget(page)
+        self.setLayout(column(self._stack))
+        self._runner = Runner(self, rest=2)
+        self._runner.finished.connect(self._show_reply)
+        Follower(self, self._follow_edit, self._session.edited, self._live.cut_changed, THEME.changed)
+        Follower(self, self._compute, self._session.changed)
+        Follower(self, self._follow_row, self._pointer.row_changed)
+
+    @property
+    def is_current(self) -> bool:
+        reply = self.reply
+        return reply is not None and (reply.frame.project, reply.asked) == (self._session.project, self._asked)
+
+    def ask(self, cells: Cells, row: int | None = None) -> None:
+        """Change these cells. `row` is the row of the data that they are from."""
+        self.cells, self._row = {**self.cells, **cells}, row
+        self.form.show_cells(self.cells)
+        self._compute()
+
+    def press(self, point: QPointF, event: QMouseEvent) -> bool:
+        """A click on a dot takes its whole row. Anywhere else, it sets the columns along the axes."""
+        if (row := self.plot.row_at(event.position())) is None:
+            self.drag(point, event)
+        else:
+            self._pointer.pick_row(row)
+        return True
+
+    def drag(self, point: QPointF, event: QMouseEvent) -> None:
+        places = zip(self._live.cut.axes, (point.x(), point.y()), strict=False)
+        self.ask({axis.column: asking.cell_at(axis, min(max(at, axis.low), axis.high)) for axis, at in places})
+
+    def release(self, point: QPointF, event: QMouseEvent) -> None:
+        """The last move has set the cells already."""
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        event.setAccepted(self._dropped_table(event) is not None)
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        if path := self._dropped_table(event):
+            event.acceptProposedAction()
+            QTimer.singleShot(0, self, partial(self.table.open, path))
+
+    def _dropped_table(self, event: QDropEvent) -> str | None:
+        """Projects and weights are left to the window."""
+        files = [url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile()]
+        is_table = files and Path(files[0]).suffix.lower() not in (".nnb", ".json")
+        return files[0] if is_table and self._session.project.model.is_bound else None
+
+    def _row_card(self) -> Card:
+        card, self.form = Card("One row", "predict_one"), RowForm()
+        self.form.typed.connect(self._type)
+        self.typical = Button("Typical", "Give every column its usual value", self._take_typical, "quiet")
+        self.example = Button("From the data", "Take a row of the data, held out if any are", self._take_next, "quiet")
+        card.header.addStretch()
+        for button in self.typical, self.example:
+            card.header.addWidget(button)
+        card.header.setSpacing(0)
+        card.body.addWidget(self.form, 1)
+        return card
+
+    def _plot_card(self) -> Card:
+        card, self.plot, self.legend = Card("Where it lies", "predict_plot"), RegionPlot("Where it lies"), Legend()
+        self.plot.shows_lines = False
+        self.plot.tools.append(self)
+        self.plot.setCursor(Qt.CursorShape.CrossCursor)
+        self._marker = self.plot.add_layer(self._paint_marker, z=3)
+        hint = Readout("small", right=True)
+        hint.setText("Click or drag to predict there")
+        self.axes = SliceControls(self._live)
+        # Here the slice passes through the typed row, so the fields are what moves it.
+        self.axes.caption.hide()
+        self.axes.move_button.hide()
+        card.header.addWidget(hint)
+        card.body.addWidget(self.plot, 1)
+        card.body.addWidget(self.legend)
+        card.body.addWidget(self.axes)
+        return card
+
+    def _answer_card(self) -> Card:
+        card, self.bars = Card("Prediction", "predict_answer"), Bars()
+        self.verdict, self.actual = Readout("large"), Readout("muted")
+        self.doubts = Label("", "warning", wrap=True)
+        for widget in self.verdict, self.actual:
+            card.body.addWidget(widget)
+        card.body.addWidget(self.bars.in_area(), 1)
+        card.body.addWidget(self.doubts)
+        return card
+
+    @property
+    def _asked(self) -> object:
+        return self.cells, self._live.cut, self._session.project.model.inputs
+
+    def _follow_edit(self) -> None:
+        project, cut = self._session.project, self._live.cut
+        model, data = project.model, project.data
+        self._stack.setCurrentWidget(self._page if model.is_bound else self.empty)
+        if not model.is_bound:
+            return
+        self.example.setVisible(data is not None)
+        self.axes.setVisible(bool(cut.held))
+        self.form.show_columns(model)
+        before, self._columns = self._columns, (data and data.name, model.kinds)
+        if before != self._columns:
+            self.cells = {}
+            self._runner.cancel()
+            self.ask(asking.usual_cells(cut))
+        elif self.reply and self.reply.frame.project.data is not data:
+            self._row = None
+        self._compute()
+
+    def _follow_row(self) -> None:
+        row, project = self._pointer.row, self._session.project
+        if row is not None and project.data and project.model.is_bound:
+            self._follow_edit()
+            self.ask({name: project.data.table[name].text(row) for name in project.model.kinds}, row)
+
+    def _type(self, name: str, cell: str) -> None:
+        self.ask({name: cell})
+
+    def _take_typical(self) -> None:
+        self.ask(asking.usual_cells(self._live.cut))
+
+    def _take_next(self) -> None:
+        split = self._session.project.split
+        rows = split.held_out if len(split.held_out) else split.training
+        others = rows[rows != self._row] if len(rows) > 1 else rows
+        if len(others):
+            self._pointer.pick_row(int(np.random.default_rng().choice(others)))
+
+    def _compute(self) -> None:
+        project, asked = self._session.project, self._asked
+        if project.model.is_bound and self._columns is not None:
+            known = self.reply.question if self.reply and self.reply.asked == asked else None
+            self._runner.refresh(partial(_reply, project, self._live.cut, self.cells, asked, known, THEME.colors))
+
+    def _show_reply(self, reply: Reply) -> None:
+        self.reply, project, answer = reply, reply.frame.project, reply.answer
+        self.plot.show_frame(reply.frame)
+        self._marker.update()
+        self.legend.show_entries(data_entries(project, len(reply.frame.cut.shown)))
+        if isinstance(answer, Refusal):
+            lines, verdict, doubts = [], "No prediction", [str(answer).replace("Row 1", "The row", 1)]
+        else:
+            lines = lines_of(project, answer)
+            doubts = [*answer.doubts[:2], *["The network has not been trained yet."] * (not project.learned)]
+            verdict = f"{lines[0].name} = {lines[0].text}" if answer.winner is None else answer.names[answer.winner]
+        self.bars.show_lines(lines)
+        self.bars.setVisible(len(lines) > 1)
+        self.verdict.setText(verdict)
+        self.actual.setText(self._truth())
+        self.doubts.setText("\n".join(doubts))
+        self.doubts.setVisible(bool(doubts))
+
+    def _truth(self) -> str:
+        project, row = self._session.project, self._row
+        if row is None or project.data is None or row >= len(project.data.table):
+            return ""
+        actual = ", ".join(project.data.table[name].text(row) or "not known" for name in project.data.targets)
+        return f"Row {row + 1:,}{', held out,' * (int(project.split.roles[row]) == HELD_OUT)} is really {actual}"
+
+    def _paint_marker(self, painter: QPainter, to_pixels: QTransform) -> None:
+        if self.reply is None or isinstance(answer := self.reply.answer, Refusal):
+            return
+        cut, places = self.reply.question.cut, self.reply.question.places
+        if not cut.shown or not places.keys() >= set(cut.shown):
+            return
+        height = float(answer.values[0] if answer.winner is None else answer.values[answer.winner])
+        height = float(answer.values[1]) if self.reply.frame.project.model.layers[-1] < len(answer.values) else height
+        (left, right), (bottom, top) = self.plot.view_box.viewRange()
+        place = np.array([*(places[name] for name in cut.shown), height][:2]).clip((left, bottom), (right, top))
+        centre = QPointF(*in_pixels(place, to_pixels).tolist())
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+        for color, width in (THEME.colors.surface, 5), (THEME.colors.primary, 2.4):
+            painter.setPen(pen(QColor(color), width))
+            painter.drawEllipse(centre, 7, 7)
+            for step in QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1):
+                painter.drawLine(centre + step * 7, centre + step * 13)
+
+
+def _reply(
+    project: Project, cut: Slice, cells: Cells, asked: object, question: Question | None, colors: Colors, job: Job
+) -> Reply:
+    """`question` is the last one, if only the weights have changed since."""
+    if question is None:
+        try:
+            table = asking.typed_table(project.model, cells)
+            question = Question(asking.through(cut, places := asking.places_of(cut, table)), table, places)
+        except Refusal as refusal:
+            question = Question(cut, refusal)
+    else:
+        job.sleep(FRAME_SECONDS)
+    try:
+        answer = question.table if isinstance(question.table, Refusal) else asking.answer(project.model, question.table)
+    except Refusal as refusal:
+        answer = refusal
+    return Reply(asked, question, answer, make_frame(project, question.cut, frozenset(), colors, True, job))

@@ -1,0 +1,98 @@
+"""The Data tab's menus: a column's role and type, and how the file is read."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+from PySide6.QtGui import QActionGroup
+from PySide6.QtWidgets import QMenu
+
+from nnbuilder.data.options import AUTOMATIC, DECIMAL_MARKS, KINDS, SEPARATORS, Origin, ReadOptions
+from nnbuilder.project import binding, columns
+from nnbuilder.ui.session import Session
+from nnbuilder.ui.widgets import as_menu_text
+
+ROLES: dict[columns.Role, tuple[str, str]] = {
+    "input": ("&Input", "Add {}"),
+    "target": ("&Target", "Predict {}"),
+    "left out": ("&Left out", "Leave out {}"),
+}
+"""Each role's entry in the menu, and the name of the step that gives it."""
+ENCODINGS = {
+    "utf-8": "UTF-8",
+    "utf-8-sig": "UTF-8 with a byte-order mark",
+    "utf-16": "UTF-16",
+    "cp1252": "Western European (cp1252)",
+    "cp1250": "Central European (cp1250)",
+    "cp1251": "Cyrillic (cp1251)",
+    "cp1253": "Greek (cp1253)",
+    "cp1254": "Turkish (cp1254)",
+    "cp1256": "Arabic (cp1256)",
+    "mac_roman": "Mac Roman",
+    "cp932": "Japanese (Shift JIS)",
+    "cp949": "Korean (cp949)",
+    "gb18030": "Simplified Chinese (GB 18030)",
+    "big5": "Traditional Chinese (Big5)",
+}
+
+
+def add_roles(menu: QMenu, session: Session, name: str) -> None:
+    def choose(role: columns.Role) -> None:
+        session.apply_slow(ROLES[role][1].format(name), partial(columns.set_role, name=name, role=role))
+
+    data, role = binding.data_of(session.project), columns.role_of(session.project, name)
+    _add_choices(menu, {role: entry for role, (entry, _) in ROLES.items()}, role, choose)
+    if data.task == "regression" and role != "target" and data.table[name].kind == "number":
+        both = partial(binding.with_targets, names=[*data.targets, name])
+        menu.addAction("&Another target", partial(session.apply_slow, f"Predict {name} too", both, None))
+
+
+def add_kinds(menu: QMenu, session: Session, name: str) -> None:
+    def choose(kind: Any) -> None:
+        session.apply_slow(f"Read {name} as {kind}", partial(columns.set_kind, name=name, kind=kind))
+
+    data = binding.data_of(session.project)
+    if name not in data.targets:
+        _add_choices(menu, {kind: f"&{kind.title()}" for kind in KINDS}, data.table[name].kind, choose)
+        return
+
+    def choose_task(task: Any) -> None:
+        session.apply_slow(f"Use {task}", partial(binding.set_target, names=[name], task=task))
+
+    tasks = {"classification": "&Classes (classification)", "regression": "&Number (regression)"}
+    _add_choices(menu, tasks, data.task, choose_task)
+
+
+def add_reading(menu: QMenu, origin: Origin, read: Callable[[ReadOptions], object]) -> None:
+    def offer(title: str, option: str, choices: Mapping[Any, str]) -> None:
+        def choose(value: Any) -> None:
+            # Lines and types that were chosen on one sheet mean nothing on another.
+            read(replace(AUTOMATIC if option == "sheet" else origin.options, **{option: value}))
+
+        current = getattr(origin.detected, option)
+        if current is not None:
+            entries = {current: as_menu_text(str(current)), **choices} if current not in choices else choices
+            _add_choices(menu.addMenu(title), entries, current, choose)
+
+    offer("&Sheet", "sheet", {name: as_menu_text(name) for name in origin.sheets})
+    offer("&Header", "header", {True: "The first row names the columns", False: "There is no header"})
+    offer("Se&parator", "separator", {sign: name.title() for name, sign in SEPARATORS.items()})
+    offer("&Decimal mark", "decimal", {mark: f"{name.title()} (1{mark}5)" for name, mark in DECIMAL_MARKS.items()})
+    if origin.path:
+        offer("&Encoding", "encoding", ENCODINGS)
+    menu.addSeparator()
+    if origin.path:
+        menu.addAction("&Read the file again", partial(read, origin.options))
+    if origin.options != AUTOMATIC:
+        menu.addAction("&Forget these corrections", partial(read, AUTOMATIC))
+
+
+def _add_choices(menu: QMenu, entries: Mapping[Any, str], current: object, choose: Callable[[Any], object]) -> None:
+    group = QActionGroup(menu)
+    for key, entry in entries.items():
+        action = group.addAction(menu.addAction(entry))
+        action.setCheckable(True)
+        action.setChecked(key == current)
+        if key != current:
+            action.triggered.connect(lambda checked=False, key=key: choose(key))

@@ -1,0 +1,195 @@
+"""The Metrics tab: how good the predictions are beside a baseline, and where they go wrong."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QStackedWidget, QTableView, QWidget
+
+from nnbuilder.data.splits import Rows
+from nnbuilder.errors import Refusal
+from nnbuilder.project.asking import value_text
+from nnbuilder.project.binding import data_of
+from nnbuilder.project.document import Project
+from nnbuilder.project.metrics import ClassMetrics, Metrics, ValueMetrics, measure
+from nnbuilder.project.names import counted
+from nnbuilder.ui.documents.pictures import PICTURE
+from nnbuilder.ui.runner import Job, Runner
+from nnbuilder.ui.tabs.data.tab import show_data_tab
+from nnbuilder.ui.tabs.metrics.views import AgreementPlot, confusion_cells, miss_cells, mistake_cells
+from nnbuilder.ui.text_table import TextTable
+from nnbuilder.ui.widgets import Choice, Follower, Label, Readout, Segmented, column, row, splitter
+
+if TYPE_CHECKING:
+    from nnbuilder.ui.window import MainWindow
+
+PARTS = {"Held out": "Rows that training never saw: the honest score", "Training": "The rows that it learned from"}
+REFRESH_MILLISECONDS = 200
+Measured = tuple[Project, bool, Metrics | Refusal]
+
+
+class MetricsTab(QWidget):
+    def __init__(self, window: "MainWindow") -> None:
+        super().__init__()
+        self.setObjectName("metrics_tab")
+        self._window, self._session, self._pointer = window, window.session, window.pointer
+        self.measured: Measured | None = None
+        self._cell: tuple[int, int] | None = None
+        self._target = 0
+        self._listed: Rows = np.empty(0, np.intp)
+        self.parts = Segmented(PARTS, compact=True)
+        self.parts.chosen.connect(self._measure)
+        self._wants_held_out = True
+        self.parts.buttons["Held out"].pressed.connect(partial(self._want, True))
+        self.parts.buttons["Training"].pressed.connect(partial(self._want, False))
+        self.target = Choice("Target", "Which target to judge", "pill")
+        self.target.setMinimumWidth(110)
+        self.target.chosen.connect(self._choose_target)
+        self.score, self.baseline = Readout("title"), Readout("muted")
+        self.confusion = TextTable("Confusion matrix", "Actual classes go down and predicted ones across.")
+        self.confusion.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
+        self.confusion.setProperty(PICTURE, True)
+        self.confusion.reached.connect(self._choose_cell)
+        self.plot = AgreementPlot()
+        self.plot.row_clicked.connect(self._show_row)
+        self.mistakes = TextTable("Mistakes", "Click one, or press Enter, to see its row in the Data tab.")
+        self.mistakes.reached.connect(self._reach_mistake)
+        self.mistakes.chosen.connect(self._choose_mistake)
+        self.key, self.caption = Label("Actual ↓   Predicted →", "small"), Readout("small")
+        self.empty = Label("", "muted", wrap=True)
+        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        left, right, self._page = QWidget(), QWidget(), QWidget()
+        left.setLayout(column(self.key, self.confusion, self.plot, spacing=1))
+        right.setLayout(column(self.caption, self.mistakes, spacing=1))
+        panes = splitter(Qt.Orientation.Horizontal, "metrics", {left: 56, right: 44})
+        top = row(self.parts, self.target, self.score, self.baseline, spacing=10)
+        top.setStretch(3, 1)
+        self._page.setLayout(page := column(top, panes, spacing=3, margins=(8, 3, 6, 0)))
+        page.setStretch(1, 1)
+        self._stack = QStackedWidget()
+        for each in self.empty, self._page:
+            self._stack.addWidget(each)
+        self.setLayout(column(self._stack))
+        self._runner = Runner(self, rest=4)
+        self._runner.finished.connect(self._take)
+        self._timer = QTimer(self, singleShot=True, interval=REFRESH_MILLISECONDS)
+        self._timer.timeout.connect(self._measure)
+        Follower(self, self._follow_edit, self._session.edited)
+        Follower(self, self._follow, self._session.changed)
+
+    @property
+    def is_current(self) -> bool:
+        return self.measured is not None and self.measured[:2] == (self._session.project, self._is_held_out)
+
+    @property
+    def _is_held_out(self) -> bool:
+        return self._wants_held_out and bool(len(self._session.project.split.held_out))
+
+    def _want(self, held_out: bool) -> None:
+        self._wants_held_out = held_out
+
+    def _follow_edit(self) -> None:
+        if self.measured and self.measured[0].data is not self._session.project.data:
+            self.measured, self._cell, self._target = None, None, 0
+            self._say("")  # Its row numbers are those of another table.
+        self._runner.cancel()
+        self._measure()
+
+    def _follow(self) -> None:
+        if not self._timer.isActive():
+            self._timer.start()
+
+    def _measure(self) -> None:
+        if not self.is_current:
+            self._runner.refresh(partial(_measure, self._session.project, self._is_held_out))
+
+    def _take(self, measured: Measured) -> None:
+        if measured[0].data is self._session.project.data:
+            self.measured = measured
+            self._show()
+
+    def _say(self, text: str) -> None:
+        self.empty.setText(text)
+        self._stack.setCurrentWidget(self.empty)
+
+    def _show(self) -> None:
+        if self.measured is None:
+            return
+        project, is_held_out, metrics = self.measured
+        if isinstance(metrics, Refusal):
+            self._say(str(metrics))
+            return
+        self.parts.buttons["Held out"].setEnabled(bool(len(project.split.held_out)))
+        self.parts.buttons["Held out" if is_held_out else "Training"].setChecked(True)
+        has_classes = isinstance(metrics, ClassMetrics)
+        for widget, is_shown in (self.key, has_classes), (self.confusion, has_classes), (self.plot, not has_classes):
+            widget.setVisible(is_shown)
+        self.target.setVisible(isinstance(metrics, tuple) and len(metrics) > 1)
+        if isinstance(metrics, ClassMetrics):
+            self._show_classes(project, metrics)
+        else:
+            self._target = min(self._target, len(metrics) - 1)
+            self.target.offer({place: each.name for place, each in enumerate(metrics)}, self._target)
+            self._show_values(project, metrics[self._target])
+        self._stack.setCurrentWidget(self._page)
+
+    def _show_classes(self, project: Project, metrics: ClassMetrics) -> None:
+        self._show_score(f"Accuracy {metrics.accuracy:.1%}", "Accuracy 100.0%")
+        guess = f"Always guessing {metrics.classes[metrics.commonest]} gets {metrics.baseline:.1%}"
+        self.baseline.setText(f"{guess}  ·  {counted(metrics.count, 'row')}")
+        self.confusion.show_cells(confusion_cells(metrics))
+        places, kind = np.arange(len(metrics.rows)), ""
+        if self._cell and max(self._cell) < len(metrics.classes):
+            actual, predicted = self._cell
+            places = np.flatnonzero((metrics.actual == actual) & (metrics.predicted == predicted))
+            kind = f": {metrics.classes[actual]} taken for {metrics.classes[predicted]}"
+        advice = ". Click one to see its row." if len(places) else "."
+        self.caption.setText((counted(len(places), "mistake") if len(places) else "No mistakes") + (kind or advice))
+        self._listed = metrics.rows[places]
+        self.mistakes.show_cells(mistake_cells(metrics, places, data_of(project).table))
+
+    def _show_values(self, project: Project, metrics: ValueMetrics) -> None:
+        rmse, baseline = (value_text(value, value) for value in (metrics.rmse, metrics.baseline))
+        r2 = f"{metrics.r2:.3f}" if abs(metrics.r2) < 1_000 else f"{metrics.r2:.2g}"
+        self._show_score(f"R² {r2}    RMSE {rmse}", f"R² -0.000    RMSE {baseline}0")
+        self.baseline.setText(f"Always guessing the mean: RMSE {baseline}  ·  {counted(len(metrics.rows), 'row')}")
+        self.plot.show_metrics(metrics, self._pointer.row)
+        self.caption.setText("The largest misses. Click one to see its row.")
+        self._listed = metrics.rows[metrics.worst]
+        self.mistakes.show_cells(miss_cells(metrics, data_of(project).table))
+
+    def _show_score(self, text: str, widest: str) -> None:
+        self.score.setText(text)
+        self.score.setFixedWidth(max(map(self.score.fontMetrics().horizontalAdvance, (text, widest))) + 4)
+
+    def _choose_target(self, place: int) -> None:
+        self._target = place
+        self._show()
+
+    def _choose_cell(self, actual: int, predicted: int) -> None:
+        """A cell off the diagonal narrows the list to its mistakes. Any other shows them all again."""
+        self._cell = (actual, predicted) if actual != predicted else None
+        self._show()
+
+    def _reach_mistake(self, line: int) -> None:
+        self._pointer.pick_row(int(self._listed[line]))
+        self._show()
+
+    def _choose_mistake(self, line: int) -> None:
+        self._show_row(int(self._listed[line]))
+
+    def _show_row(self, row: int) -> None:
+        self._pointer.pick_row(row)
+        show_data_tab(self._window, "Rows")
+
+
+def _measure(project: Project, held_out: bool, job: Job) -> Measured:
+    try:
+        if project.data is None:
+            raise Refusal("Choose a sample or open a table, and the predictions for it are judged here.")
+        if not project.fits_data:
+            raise Refusal("Give every input and output node a column of the data, and the network is judged here.")
+        return project, held_out, measure(project, held_out, job)
+    except Refusal as refusal:
+        return project, held_out, refusal

@@ -1,0 +1,134 @@
+"""Metrics as tables and as a plot."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QTransform
+
+from nnbuilder.data.splits import Rows
+from nnbuilder.data.table import Table
+from nnbuilder.project.asking import value_text
+from nnbuilder.project.metrics import ClassMetrics, ValueMetrics
+from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
+from nnbuilder.ui.plots.region_plot import REACH
+from nnbuilder.ui.tabs.data.tables import row_number
+from nnbuilder.ui.text_table import Cells
+from nnbuilder.ui.theme import THEME, faded
+from nnbuilder.ui.widgets import describe
+
+MOST_DOTS = 1_000
+MOST_COLUMNS_SHOWN = 40
+
+
+def confusion_cells(metrics: ClassMetrics) -> Cells:
+    """A row for each actual class and a column for each predicted one, then precision and recall."""
+    names, counts, size = metrics.classes, metrics.confusion, len(metrics.classes)
+    shares, totals = (metrics.precision, metrics.recall), counts.sum(1)
+
+    def text(row: int, place: int) -> str:
+        if place < size:
+            return f"{counts[row, place]:,}"
+        return "–" if np.isnan(share := shares[place - size][row]) else f"{share:.0%}"
+
+    def ink(row: int, place: int) -> str | None:
+        return THEME.colors.faint if place < size and not counts[row, place] else None
+
+    def fill(row: int, place: int) -> QColor | None:
+        if place >= size or not counts[row, place]:
+            return None
+        color = THEME.colors.positive if row == place else THEME.colors.negative
+        return faded(color, 0.15 + 0.4 * counts[row, place] / totals[row])
+
+    def tip(row: int, place: int) -> str:
+        if place < size:
+            return f"{counts[row, place]:,} of the {totals[row]:,} rows of {names[row]} were taken for {names[place]}."
+        if place == size:
+            return f"Precision: {counts[row, row]:,} of the {counts[:, row].sum():,} taken for {names[row]} are that."
+        return f"Recall: {counts[row, row]:,} of the {totals[row]:,} rows of {names[row]} were found."
+
+    return Cells((*names, "Precision", "Recall"), size, text, lambda place: True, ink, fill, tip, names.__getitem__)
+
+
+def mistake_cells(metrics: ClassMetrics, places: Rows, table: Table) -> Cells:
+    def text(line: int, place: int) -> str:
+        at = int(places[line])
+        if place == 2:
+            return f"{metrics.confidence[at]:.0%}"
+        return metrics.classes[int((metrics.predicted if place else metrics.actual)[at])]
+
+    cells = Cells(("Actual", "Predicted", "Sure"), len(places), text, lambda place: place == 2)
+    return _with_rows(cells, metrics.rows[places], table)
+
+
+def miss_cells(metrics: ValueMetrics, table: Table) -> Cells:
+    def text(line: int, place: int) -> str:
+        actual, predicted = (float(each[metrics.worst[line]]) for each in (metrics.actual, metrics.predicted))
+        return value_text((actual, predicted)[place], metrics.baseline) if place < 2 else f"{predicted - actual:+.3g}"
+
+    cells = Cells(("Actual", "Predicted", "Off by"), len(metrics.worst), text, lambda place: True)
+    return _with_rows(cells, metrics.rows[metrics.worst], table)
+
+
+def _with_rows(cells: Cells, rows: Rows, table: Table) -> Cells:
+    """Each line goes on with the cells of its row."""
+    own, columns = len(cells.headers), table.columns[:MOST_COLUMNS_SHOWN]
+    return replace(
+        cells,
+        headers=(*cells.headers, *(column.name for column in columns)),
+        text=lambda line, place: cells.text(line, place) if place < own else columns[place - own].text(rows[line]),
+        is_number=lambda place: cells.is_number(place) if place < own else columns[place - own].kind == "number",
+        ink=lambda line, place: None if place < own else THEME.colors.muted,
+        row_name=lambda line: row_number(int(rows[line])),
+    )
+
+
+class AgreementPlot(Plot):
+    """Predicted against actual. A perfect model puts every dot on the diagonal."""
+
+    row_clicked = Signal(int)
+
+    def __init__(self) -> None:
+        super().__init__("Predicted against actual")
+        describe(self, "Predicted against actual", "Dots off the diagonal are misses. Click one to see its row.")
+        self.rows: Rows = np.empty(0, np.intp)
+        self.places = np.empty((0, 2))
+        self._marked: int | None = None
+        self._layer = self.add_layer(self._paint)
+        self.set_axis("bottom", "actual")
+        self.set_axis("left", "predicted")
+
+    def show_metrics(self, metrics: ValueMetrics, marked: int | None) -> None:
+        """Of many rows it shows an even share, and the worst."""
+        some = np.union1d(np.arange(0, len(metrics.rows), len(metrics.rows) // MOST_DOTS + 1), metrics.worst[:20])
+        low, high = _padded(float(metrics.actual.min()), float(metrics.actual.max()))
+        self.rows, self._marked = metrics.rows[some], marked
+        # A prediction beyond the range sits on the edge, so that the axes hold still while training.
+        self.places = np.column_stack([metrics.actual[some], np.nan_to_num(metrics.predicted[some]).clip(low, high)])
+        self.set_ranges((low, high), (low, high))
+        self._layer.update()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        offsets = in_pixels(self.places, self.to_pixels()) - (event.position().x(), event.position().y())
+        distances = np.hypot(*offsets.T)
+        if len(distances) and distances.min() <= REACH:
+            self.row_clicked.emit(int(self.rows[distances.argmin()]))
+
+    def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
+        colors = THEME.colors
+        painter.fillRect(to_pixels.mapRect(self.view_box.viewRect()), colors.panel)
+        painter.setPen(pen(colors.faint, 1, dashed=True))
+        painter.drawPolyline(polyline(np.array(self.view_box.viewRange()).T, to_pixels))
+        marked = self.places[self.rows == self._marked]
+        for places, color, size in (self.places, faded(colors.positive, 0.6), 4), (marked, colors.warning, 8):
+            dot = pen(color, size)
+            dot.setCapStyle(Qt.PenCapStyle.RoundCap if len(places) <= 400 else Qt.PenCapStyle.SquareCap)
+            dot.setWidthF(size if len(places) <= 400 else 2.5)
+            painter.setPen(dot)
+            painter.drawPoints(polyline(places, to_pixels))
+
+
+def _padded(low: float, high: float) -> Sequence[float]:
+    margin = (high * 0.08 - low * 0.08) or abs(low) * 0.08 or 1.0
+    return low - margin, high + margin
