@@ -17,6 +17,8 @@ from nnbuilder.ui.shading import neuron_colors
 from nnbuilder.ui.theme import THEME, faded, font
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
+TAG_WIDTH, TAG_HEIGHT = 44, 13
+TAG_SHARES = 0.22, 0.32, 0.42, 0.55, 0.65, 0.78
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,7 @@ class Diagram:
     def __init__(self, model: Model, layout: Layout) -> None:
         self.layout = layout
         self.edges = Edges(layout, model.network)
+        self._tag_places: tuple[tuple[Edge, ...], dict[Edge, QPointF]] = (), {}
         network = model.network
         self._places = {
             node: (level, index)
@@ -83,8 +86,7 @@ class Diagram:
                     self._paint_node(painter, model, column, node, looks)
                 else:
                     paint_slot(painter, node.box)
-        for target, text in looks.annotations.items():
-            self._paint_annotation(painter, target, text)
+        self._paint_annotations(painter, looks.annotations)
 
     def _titles(self, model: Model, level: int) -> list[str]:
         name = layer_name(model, level)
@@ -114,8 +116,8 @@ class Diagram:
             _paint_bias(painter, box, float(model.network.matrices[level - 1][-1, index]))
         is_frozen = level > 0 and is_neuron_frozen(model.network, node.id)
         if badge := "muted" if is_muted else "frozen" if is_frozen else looks.badges.get(node.id):
-            # On its top edge, clear of the picture and of any annotation.
-            centre = QPointF(box.center().x(), box.top() + 2) if box.width() > 30 else box.center()
+            # Near the top, clear of any annotation.
+            centre = QPointF(box.center().x(), box.top() + 9) if box.width() > 30 else box.center()
             paint_tag(painter, centre, badge if box.width() > 30 else "*" if is_frozen else "×", colors.muted, 10)
         if node.label:
             is_below = node.label.top() > box.bottom()
@@ -127,18 +129,30 @@ class Diagram:
             shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(node.label.width()))
             painter.drawText(node.label, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
 
-    def _paint_annotation(self, painter: QPainter, target: int | Edge, text: str) -> None:
+    def _paint_annotations(self, painter: QPainter, annotations: Mapping[int | Edge, str]) -> None:
         nodes = self.layout.nodes
-        if isinstance(target, int):
-            if target in nodes:
+        edges = tuple(edge for edge in annotations if isinstance(edge, tuple) and edge[0] in nodes and edge[1] in nodes)
+        if edges != self._tag_places[0]:
+            self._tag_places = edges, self._place_tags(edges)
+        for target, text in annotations.items():
+            if isinstance(target, int) and target in nodes:
                 paint_tag(painter, nodes[target].box.center(), text, THEME.colors.text)
-        elif target[0] in nodes and target[1] in nodes:
-            # Edges cross in the middle of a gap, so their tags sit toward the end where they lie apart.
-            counts = [self.layout.columns[nodes[node].level].count for node in target]
-            along = (0.78 if counts[1] >= counts[0] else 0.22) + 0.1 * (
-                nodes[target[counts[1] < counts[0]]].index % 2 - 0.5
-            )
-            paint_tag(painter, self.edges.path(target).pointAtPercent(along), text, THEME.colors.muted, 10)
+            elif isinstance(target, tuple) and target in self._tag_places[1]:
+                paint_tag(painter, self._tag_places[1][target], text, THEME.colors.muted, 10)
+
+    def _place_tags(self, edges: tuple[Edge, ...]) -> dict[Edge, QPointF]:
+        """Each tag takes the first free place along its edge. One that finds none is left out."""
+        places: dict[Edge, QPointF] = {}
+        for edge in edges:
+            # Edges cross in the middle of a gap, so their tags start from the end where they lie apart.
+            sources, neurons = (self.layout.columns[self.layout.nodes[node].level].count for node in edge)
+            for share in TAG_SHARES:
+                place = self.edges.path(edge).pointAtPercent(1 - share if neurons >= sources else share)
+                gaps = (place - other for other in places.values())
+                if all(abs(gap.x()) >= TAG_WIDTH or abs(gap.y()) >= TAG_HEIGHT for gap in gaps):
+                    places[edge] = place
+                    break
+        return places
 
 
 def count_texts(model: Model, level: int) -> list[str]:
