@@ -7,9 +7,11 @@ from typing import Any
 
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.loading import load
-from nnbuilder.engine.settings import Settings
+from nnbuilder.engine.settings import Settings, check_count
+from nnbuilder.engine.threads import threads_for
 from nnbuilder.errors import Progress, Refusal
 from nnbuilder.files import PathLike
+from nnbuilder.limits import count_parameters
 from nnbuilder.model.fitting import EpochProgress, fit
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import suggest
@@ -63,7 +65,8 @@ def train(
             f"There are {len(names)} activations for {len(widths)} hidden layers. Give one for all, or one for each. "
             "The output layer's follows from the target."
         )
-    return fit(data, widths, names * len(widths) if len(names) == 1 else names, settings, epochs, progress)
+    with threads_for(count_parameters((len(data.features), *widths, len(data.classes)))):
+        return fit(data, widths, names * len(widths) if len(names) == 1 else names, settings, epochs, progress)
 
 
 def search(
@@ -117,7 +120,9 @@ def _widths(hidden: Any) -> tuple[int, ...]:
         return (int(hidden),)
     if isinstance(hidden, str) or not isinstance(hidden, Iterable):
         raise Refusal(f"Hidden layers are given by their widths, as in (8, 8), or () for none; not {hidden!r}.")
-    return tuple(int(width) if isinstance(width, Integral) else width for width in hidden)
+    for width in (widths := tuple(hidden)):
+        check_count("width of a hidden layer", width, least=1)
+    return tuple(map(int, widths))
 
 
 def _names(activation: Any) -> list[str]:

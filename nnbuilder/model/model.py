@@ -1,18 +1,20 @@
 """A network that knows its columns, and so predicts from raw rows."""
 
 import codecs
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
 import numpy as np
 
+from nnbuilder.data.cells import numeric_codes
 from nnbuilder.data.rows import as_table
 from nnbuilder.data.table import Kind, Table
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import Evaluator
 from nnbuilder.engine.network import Network
+from nnbuilder.engine.threads import threads_for
 from nnbuilder.errors import Progress, Refusal, no_progress
 from nnbuilder.files import PathLike, reading, writing
 from nnbuilder.model.inputs import CategoryInput, Input, NumberInput, encode
@@ -21,6 +23,9 @@ from nnbuilder.model.scores import Report
 from nnbuilder.model.weights_file import decode_weights, encode_weights
 
 ENCODED_AT_A_TIME = 2**17
+
+Job = tuple[int, Callable[[slice], Array]]
+"""How many rows there are, and how to get the output layer's values for some of them."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,19 +92,46 @@ class Model:
         """The output layer's values, as rows × neurons."""
         if not self.is_bound:
             raise Refusal("Some input or output nodes are not bound to a column, so this network cannot predict.")
-        table = as_table(rows, self.kinds, self.missing)
-        outputs = np.empty((len(table), self.layers[-1]))
-        evaluator = Evaluator.of(self.network)
         block = max(ENCODED_AT_A_TIME // len(self.inputs), 2048)
-        for start in range(0, len(table), block):
-            span = slice(start, start + block)
-            with np.errstate(all="ignore"):
-                outputs[span] = evaluator.outputs(encode(self.inputs, table, span))
-            progress(min(span.stop / len(table), 1))
+        count, evaluate = self._from_matrix(rows, block) or self._from_table(rows)
+        outputs = np.empty((count, self.layers[-1]))
+        with np.errstate(all="ignore"), threads_for(self.parameters):
+            for start in range(0, count, block):
+                span = slice(start, start + block)
+                outputs[span] = evaluate(span)
+                progress(min(span.stop / count, 1))
         if not np.isfinite(outputs).all():
             row = np.flatnonzero(~np.isfinite(outputs).all(1))[0]
             raise Refusal(f"Data row {row + 1} holds a number too large for this network to compute with.")
         return outputs
+
+    def _from_table(self, rows: Any) -> Job:
+        table, evaluator = as_table(rows, self.kinds, self.missing), Evaluator.of(self.network)
+        return len(table), lambda span: evaluator.outputs(encode(self.inputs, table, span))
+
+    def _from_matrix(self, rows: Any, block: int) -> Job | None:
+        """A matrix of plain numbers with no gaps needs no table. It is worked on in its own precision."""
+        nodes = [node for node in self.inputs if isinstance(node, NumberInput) and 1e-12 < node.scale < 1e12]
+        if type(rows) is not np.ndarray or rows.dtype.kind not in "fiu" or numeric_codes(self.missing):
+            return None
+        if not (rows.shape[1:] == (len(nodes),) == (len(self.inputs),) == (len(self.kinds),) and _is_finite(rows)):
+            return None
+        dtype = np.float32 if rows.dtype == np.float32 else np.float64
+        mean, scale = np.array([node.scaling for node in nodes]).T
+        first, *later = self.network.live_matrices
+        with np.errstate(all="ignore"):
+            # The first layer takes over the scale, and the part of the mean that float32 cannot hold.
+            centre, weights = mean.astype(dtype), first[:-1] / scale[:, None]
+            first = np.vstack([weights, first[-1] - (mean - centre) @ weights])
+            evaluator = Evaluator([matrix.astype(dtype) for matrix in (first, *later)], self.network.activations)
+        centred = np.ones((min(block, len(rows)), len(nodes) + 1), dtype)
+
+        def evaluate(span: slice) -> Array:
+            x = centred[: len(rows[span])]
+            np.subtract(rows[span], centre, out=x[:, :-1])
+            return evaluator.outputs(x)
+
+        return len(rows), evaluate
 
     def categories(self, column: str) -> tuple[str, ...]:
         """The values of a category column that the model knows."""
@@ -137,6 +169,11 @@ class Model:
         content = encode_weights(self.network, *self.completed(), self.missing)
         with writing(path) as file:
             file.write(content)
+
+
+def _is_finite(matrix: Array) -> bool:
+    with np.errstate(all="ignore"):
+        return bool(np.isfinite(matrix.sum()))
 
 
 def load_model(path: PathLike) -> Model:

@@ -121,6 +121,8 @@ def decoding(what: str, where: str = "") -> Iterator[None]:
         yield
     except RecursionError as error:
         raise Refusal(f"This is not a valid {what}: its JSON is nested too deeply.") from error
+    except MemoryError as error:
+        raise Refusal(f"There is not enough memory to open this {what}.") from error
     except (msgspec.DecodeError, UnicodeDecodeError) as error:
         raise Refusal(f"This is not a valid {what}{where and f', in {where}'}: {error}.") from error
 

@@ -1,0 +1,19 @@
+"""How many cores the matrix products may use."""
+
+from contextlib import AbstractContextManager, nullcontext
+from functools import cache
+from typing import Any
+
+FEW_PARAMETERS = 30_000
+
+
+def threads_for(parameters: int) -> AbstractContextManager[object]:
+    """A small network gets one core. Sharing out its products gains nothing, and on a busy machine costs fivefold."""
+    return _controller().limit(limits=1, user_api="blas") if parameters <= FEW_PARAMETERS else nullcontext()
+
+
+@cache
+def _controller() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController()
