@@ -75,7 +75,7 @@ class Origin:
     detected: ReadOptions
     """The same, with the sheet, separator, encoding, header and decimal mark that were used."""
     sheets: tuple[str, ...] = ()
-    """A workbook's sheets that hold a table."""
+    """A workbook's sheets to choose from."""
     text: str | None = None
     """The pasted cells, if there is no path."""
 

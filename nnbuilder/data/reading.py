@@ -58,14 +58,14 @@ def opened(path: files.PathLike) -> Iterator[BinaryIO]:
 def read_table(file: BinaryIO, options: ReadOptions, purpose: Purpose, progress: Progress) -> Reading:
     sheet = None
     if workbooks.is_workbook(file):
-        sheet = workbooks.read_sheet(file, options.sheet, _part(progress, 0, 0.7))
+        sheet = workbooks.read_sheet(file, options, _part(progress, 0, 0.7))
         progress = _part(progress, 0.7, 1)
         text = replace(survey(sheet.text, replace(options, encoding="utf-8"), progress), options=options)
     else:
         text = survey(file, options, progress)
     layout = find_layout(text, purpose.inputs or (), "\t" if sheet else options.separator)
     limits.CELLS.check((text.most_lines - layout.first_line - 3) * layout.needed)
-    reader = _Reader(text, layout, purpose, points_are_decimal=bool(sheet) or layout.separator == ",")
+    reader = _Reader(text, layout, purpose)
     table, echo = reader.read(progress)
     detected = replace(options, header=layout.header is not None, decimal=reader.mark)
     if sheet:
@@ -81,9 +81,9 @@ def _part(progress: Progress, start: float, end: float) -> Progress:
 
 
 class _Reader:
-    def __init__(self, text: Text, layout: Layout, purpose: Purpose, points_are_decimal: bool) -> None:
+    def __init__(self, text: Text, layout: Layout, purpose: Purpose) -> None:
         self.text, self.layout, self.purpose, self.options = text, layout, purpose, text.options
-        self.points_are_decimal = points_are_decimal
+        self.points_are_decimal = layout.separator == ","
         self.missing = dict.fromkeys(map(cells.trim, ("", *purpose.missing, *self.options.missing)))
         self.head = [set(column) - self.missing.keys() for column in zip(*layout.head, strict=True)]
         self.marks = self._marks_in_head()
@@ -222,12 +222,12 @@ class _Reader:
         if not column.two_way.any():
             return "."
         has_point = "." in column.spellings[int(column.two_way.argmax())]
-        if has_point and self.points_are_decimal and not (self.marks == {","} and self.layout.separator == ","):
+        if has_point and self.points_are_decimal and self.marks != {","}:
             return "."
         if self.marks:
             return next(iter(self.marks)) if len(self.marks) == 1 else None
         # Spreadsheets separate with commas where the decimal mark is a point, and with semicolons where it is not.
-        return "." if self.layout.separator == "," or (has_point and self.layout.separator != ";") else None
+        return "." if self.points_are_decimal or (has_point and self.layout.separator != ";") else None
 
     def _which_mark(self, column: Spelled, table: oddities.Examined) -> Ambiguity:
         row = int(column.rows(column.two_way)[0])

@@ -10,6 +10,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, BinaryIO
 
+from nnbuilder.data.options import ReadOptions
 from nnbuilder.data.table import name_key, number_text
 from nnbuilder.errors import Progress, Refusal
 from nnbuilder.limits import CELLS, FILE_BYTES, Limit
@@ -33,7 +34,7 @@ class Sheet:
     text: BinaryIO
     """UTF-8."""
     tables: tuple[str, ...]
-    """The names of the workbook's sheets that hold a table."""
+    """The sheets to choose from. Those without a table are left out if they had to be looked at."""
 
 
 def is_workbook(file: BinaryIO) -> bool:
@@ -46,12 +47,12 @@ def names_of_sheets(file: BinaryIO, progress: Progress) -> tuple[str, ...]:
         return tuple(book.sheet_names)
 
 
-def read_sheet(file: BinaryIO, wanted: str | None, progress: Progress) -> Sheet:
+def read_sheet(file: BinaryIO, options: ReadOptions, progress: Progress) -> Sheet:
     """The sheet asked for, or else the first visible one that holds a table."""
     from python_calamine import SheetTypeEnum, SheetVisibleEnum
 
     with _opened(file, progress) as book:
-        name = None if wanted is None else _named(wanted, book.sheet_names)
+        name = None if options.sheet is None else _named(options.sheet, book.sheet_names)
         shown = [
             about.name
             for about in book.sheets_metadata
@@ -67,7 +68,7 @@ def read_sheet(file: BinaryIO, wanted: str | None, progress: Progress) -> Sheet:
                 chosen = sheet
         if chosen is None:
             raise Refusal("The workbook has no rows." if name is None else f'The sheet "{name}" has no rows.')
-        return Sheet(chosen.name, _as_text(chosen, progress), tuple(tables))
+        return Sheet(chosen.name, _as_text(chosen, options.decimal or ".", progress), tuple(shown if name else tables))
 
 
 def _named(wanted: str, names: list[str]) -> str:
@@ -77,7 +78,7 @@ def _named(wanted: str, names: list[str]) -> str:
     return by_key[name_key(wanted)]
 
 
-def _as_text(sheet: "CalamineSheet", progress: Progress) -> BinaryIO:
+def _as_text(sheet: "CalamineSheet", mark: str, progress: Progress) -> BinaryIO:
     CELLS.check(sheet.width * sheet.height)
     out = io.TextIOWrapper(io.BytesIO(), "utf-8", newline="")
     writer = csv.writer(out, delimiter="\t", lineterminator="\n")
@@ -85,13 +86,15 @@ def _as_text(sheet: "CalamineSheet", progress: Progress) -> BinaryIO:
         if number % (1 + 10_000 // sheet.width) == 0:
             progress(min(1, number / (sheet.total_height + 1)))
             FILE_BYTES.check(out.buffer.tell())
-        writer.writerow([_cell_text(cell) for cell in row])
+        writer.writerow([_cell_text(cell, mark) for cell in row])
     return out.detach()
 
 
-def _cell_text(cell: object) -> str:
+def _cell_text(cell: object, mark: str) -> str:
     if isinstance(cell, float):
-        return number_text(cell)
+        text = number_text(cell)
+        # A fourth decimal keeps a true number from being taken for one with a thousands mark.
+        return (text + "0" * (text[-4:-3] == "." and "e" not in text and 1 <= abs(cell) < 1000)).replace(".", mark)
     if isinstance(cell, str):
         return cell.replace("\r", "").replace("\n", " ").replace("\0", "")
     if isinstance(cell, bool):

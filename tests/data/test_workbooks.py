@@ -51,12 +51,20 @@ def test_cells_mean_what_they_do_in_text(path):
     assert (data.table.names, data.origin.detected.sheet) == (("x", "cost", "y"), "Data")
 
 
+@pytest.mark.parametrize("decimal", [None, "comma"])
+def test_numbers_typed_as_text_beside_true_numbers(path, decimal):
+    rows = [["price", "size", "y"], ["123.400", "1,5", 1], ["98.000", "2", 0]]
+    assert list(load(workbook(path, Data=rows)).table["price"].values) == [123_400, 98_000]
+    assert load(workbook(path, Data=ROWS), options=ReadOptions(decimal=decimal)).table["x"].values[0] == 1.234
+
+
 def test_a_choice_of_sheet(path):
     workbook(path, One=ROWS, Two=[["a", "b"], [5, 0], [3, 1]])
     assert sheet_names(path) == ("One", "Two")
     first = load(path)
     for data in (load(path, options=ReadOptions(sheet=name)) for name in ("two", "2")):
         assert data.table.names == apply_remedy(first, first.remarks[0]).table.names == ("a", "b")
+        assert data.origin.sheets == ("One", "Two")
     with pytest.raises(Refusal, match="One, Two"):
         load(path, options=ReadOptions(sheet="Three"))
 
