@@ -28,6 +28,10 @@ def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
     model, joins = deduction.model(smallest), deduction.joins
     classes, last, lines = model.classes, model.network.output_level, len(deduction.lines)
     rest = classes[deduction.rest]
+    if last == 1 and lines > 1:
+        text = "Each class has a straight sum, and the highest wins. The lines are where two sums tie."
+        wins = {(1, code): f"highest in {classes[code]}" for code in sorted({deduction.rest, *(j.code for j in joins)})}
+        return [Reason("The output neurons draw the lines alone", text, wins)]
     if last == 1:
         [join] = joins
         line = deduction.lines[0] * (1 if join.on else -1)
@@ -52,7 +56,7 @@ def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
     ways = [_all_of(join, names) for join in joins]
     heading, text = "The output joins the lines", "Each class is one piece, so no layer is spent on joins."
     if len(classes) == 2:
-        text = f"{classes[joins[0].code]} is one piece with no dents, so no layer is spent on the join."
+        text = "One class is a single piece with no dents, so one join is enough."
     if last == 3:
         heading = f"These {len(joins)} joins are {len(joins)} second-layer neurons"
         neurons = {(2, index): f"when {way}" for index, way in enumerate(ways)}

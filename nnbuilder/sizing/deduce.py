@@ -47,7 +47,7 @@ class Deduction:
     by_rule: Model | None = None
     """None if nothing is separated."""
     smallest: Model | None = None
-    """The form without a layer of joins, if `by_rule` has one and the output can do without."""
+    """The form with a layer less, if the output can do that layer's work too."""
 
     def model(self, smallest: bool = False) -> Model:
         if self.by_rule is None:
@@ -104,8 +104,10 @@ def work_out(sheet: Sheet, drawing: Drawing, progress: Progress = no_progress) -
     data, layer = sheet.data, wiring.line_layer(sheet, regions.frame, lines)
     network = wiring.by_rule(layer, joins, rest, len(data.classes))
     model = Model(network, sheet.inputs, output_for(data, sheet.rows), data.table.missing)
-    has_joins = len(network.sizes) == 4
-    direct = wiring.without_joins(layer, patterns, codes, len(data.classes), progress) if has_joins else None
+    if len(network.sizes) == 4:
+        direct = wiring.without_joins(layer, patterns, codes, len(data.classes), progress)
+    else:
+        direct = wiring.without_lines(regions) if len(joins) > 1 else None
     used = tuple(piece for piece in pieces if len(piece))
     return Deduction(regions, idle, lines, used, joins, rest, model, model.with_network(direct) if direct else None)
 

@@ -80,7 +80,7 @@ class Trace:
         self.fewest_lines = 3 if closed else 1
         self._points = np.column_stack([np.interp(even, along, values) for values in path.T])
         self._costs = _chord_costs(self._points - self._points[0])
-        self._totals = [self._costs[0]]
+        self._totals: list[Array] = [self._costs[0]]
         """For one line, for two, and so on: the least cost of reaching each point."""
 
     def lines_within(self, distance: float) -> int:

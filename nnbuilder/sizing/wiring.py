@@ -9,9 +9,12 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import with_ones
 from nnbuilder.engine.network import Network
 from nnbuilder.errors import Progress
+from nnbuilder.sizing.geometry import SAME_PLACE
 from nnbuilder.sizing.linear import leads, separate
+from nnbuilder.sizing.regions import Regions
 from nnbuilder.sizing.sheet import Frame, Sheet
 
+MOST_TYING_CLASSES = 16
 SURENESS = 5.0
 """How far the winning class's sum is ahead, which makes its probability about 99%."""
 
@@ -31,11 +34,17 @@ class Join:
 
 def line_layer(sheet: Sheet, frame: Frame, lines: Array) -> Array:
     """From the encoded inputs to a neuron for each line, whose sum is its distance from the line."""
-    slopes = lines[:, :2] / frame.size
-    weights = np.vstack([np.outer(axis.weights, slope) for axis, slope in zip(sheet.axes, slopes.T, strict=True)])
-    biases = lines[:, 2] + slopes @ ([axis.offset for axis in sheet.axes] - frame.low)
-    layer: Array = np.vstack([weights, biases]) / np.linalg.norm(weights, axis=0) + 0.0
+    layer = _from_inputs(sheet, frame, lines)
+    layer /= np.linalg.norm(layer[:-1], axis=0)
     return layer
+
+
+def _from_inputs(sheet: Sheet, frame: Frame, sums: Array) -> Array:
+    """The weights that give, from the encoded inputs, these sums a·x + b·y + c over the frame's unit square."""
+    slopes = sums[:, :2] / frame.size
+    weights = [np.outer(axis.weights, slope) for axis, slope in zip(sheet.axes, slopes.T, strict=True)]
+    layer: Array = np.vstack([*weights, sums[:, 2] + slopes @ ([axis.offset for axis in sheet.axes] - frame.low)])
+    return layer + 0.0  # No weight is shown as −0.
 
 
 def by_rule(first: Array, joins: Sequence[Join], rest: int, classes: int) -> Network:
@@ -62,6 +71,30 @@ def without_joins(first: Array, patterns: Array, codes: Array, classes: int, pro
     if sums is None:
         return None
     return _with_head([first], (sums / leads(x, renumbered, sums)[0].min()).round(6), present.tolist(), classes)
+
+
+def without_lines(regions: Regions) -> Network | None:
+    """The network with no hidden layer, if the borders are where the classes' own straight sums could tie.
+
+    A class wins all over a region if it is not behind at any corner, and is ahead somewhere inside.
+    """
+    from scipy.optimize import linprog
+
+    present, codes = np.unique(regions.codes, return_inverse=True)
+    if len(present) > MOST_TYING_CLASSES:
+        return None
+    identity, behind, limits = np.eye(len(present)), [], []
+    for code, rings, middle in zip(codes, regions.outlines, regions.middles, strict=True):
+        rivals = np.delete(identity, code, 0) - identity[code]
+        behind.append(np.kron(with_ones(np.vstack([middle, rings[0]])), rivals))
+        limits += [-1.0] * len(rivals) + [SAME_PLACE] * len(rivals) * len(rings[0])
+    rows = np.vstack(behind)
+    result = linprog(np.ones(2 * rows.shape[1]), np.hstack([rows, -rows]), limits)
+    if result.status != 0 or result.x is None:
+        return None
+    plus, minus = np.reshape(result.x, (2, 3, len(present)))
+    sums = _from_inputs(regions.sheet, regions.frame, (plus - minus).T)
+    return _with_head([], sums, present.tolist(), len(regions.sheet.data.classes))
 
 
 def _or_nothing(sums: Array) -> Array:

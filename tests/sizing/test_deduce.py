@@ -122,6 +122,18 @@ def test_three_classes_and_one_with_no_region():
     assert set(deduce(dataset(X, y), [[(0.1, 0), (0.1, 1)]]).predict(PROBES * 50)) == {0, 2}
 
 
+def test_the_smallest_form_of_three_classes_may_have_no_hidden_layer():
+    def third(points):
+        return (np.arctan2(points[:, 1], points[:, 0]) % (2 * np.pi) // (2 * np.pi / 3)).astype(int)
+
+    rays = [[(0, 0), (np.cos(angle), np.sin(angle))] for angle in 2 * np.pi / 3 * np.arange(3)]
+    models = [deduce(dataset(X, third(X)), rays, smallest) for smallest in (False, True)]
+    assert [model.layers for model in models] == [(2, 3, 3), (2, 3)]
+    assert all((model.predict(PROBES) == third(PROBES)).all() for model in models)
+    two = [box(-0.8, -0.3, -0.2, 0.3), box(0.2, -0.3, 0.8, 0.3)]
+    assert deduce(dataset(X, parity(X, two[0]) + 2 * parity(X, two[1])), two, True).layers == (2, 6, 3)
+
+
 def test_named_columns_in_their_own_units_export_like_any_model(tmp_path):
     data = make_sample("placement")
     model = deduce(data, [[(80, 8.5), (110, 7), (140, 6.5)]], columns=("iq", "cgpa"))

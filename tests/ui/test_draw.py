@@ -294,6 +294,8 @@ def test_separable_classes_start_from_their_lines(artist):
     assert "no hidden layer is needed" in artist.mode.drawing.verdict.text()
     artist.click(artist.mode.network.from_line)
     assert (artist.answer.model.layers, len(artist.answer.wrong)) == ((2, 3, 3), 0)
+    artist.mode.network.smallest.click()
+    assert artist.answer.model.layers == (2, 3)
 
 
 def test_other_columns_in_their_own_units(artist):

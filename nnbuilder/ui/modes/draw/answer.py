@@ -138,24 +138,28 @@ def _areas(deduction: Deduction) -> list[Area]:
 
 
 def _lines(deduction: Deduction, model: Model, colors: Colors) -> list[Shape]:
-    raw, nodes = deduction.regions.frame.from_unit, model.network.ids[1]
+    raw, nodes, shapes = deduction.regions.frame.from_unit, model.network.ids[1], []
     tints = neuron_colors(nodes, colors)
-    if model.network.output_level == 1:
-        nodes = (nodes[output_of(deduction.joins[0].code, model.classes)],)
-    return [
-        Shape(node, tints[node], raw(geometry.fenced(line[None])), raw(pieces))
-        for node, line, pieces in zip(nodes, deduction.lines, deduction.pieces, strict=True)
-    ]
+    for index, (line, pieces) in enumerate(zip(deduction.lines, deduction.pieces, strict=True)):
+        inside = raw(geometry.fenced(line[None]))
+        if model.network.output_level > 1:
+            node, color = nodes[index], tints[nodes[index]]
+        else:
+            # With no hidden layer, a line belongs to the output neuron of a class that it borders.
+            code = next(join.code for join in deduction.joins if index in join.lines)
+            node, color, inside = nodes[output_of(code, model.classes)], colors.of_class(code), inside[:0]
+        shapes.append(Shape(node, color, inside, raw(pieces)))
+    return shapes
 
 
 def _joins(deduction: Deduction, model: Model, colors: Colors) -> list[Shape]:
     """A join with no neuron of its own belongs to the output neuron that makes it."""
     ids, lines, shapes = model.network.ids, deduction.lines, []
-    for index, join in enumerate(deduction.joins if len(ids) > 2 else ()):
+    for index, join in enumerate(deduction.joins):
         if len(ids) == 4:
             node, color = ids[2][index], colors.neurons[(len(lines) + index) % len(colors.neurons)]
         else:
-            node, color = ids[2][output_of(join.code, model.classes)], colors.of_class(join.code)
+            node, color = ids[-1][output_of(join.code, model.classes)], colors.of_class(join.code)
         inside = geometry.fenced(np.vstack([lines[list(join.on)], -lines[list(join.off)]]))
         shapes.append(Shape(node, color, deduction.regions.frame.from_unit(inside)))
     return shapes

@@ -30,7 +30,9 @@ class DrawingCard(Card):
             Choice("Up", "The column up the side", "pill"),
         )
         for position, choice in enumerate(self.columns):
-            choice.setMinimumContentsLength(9)
+            choice.setSizeAdjustPolicy(choice.SizeAdjustPolicy.AdjustToContents)
+            choice.setMinimumWidth(70)
+            choice.setMaximumWidth(170)
             choice.chosen.connect(partial(self._choose_column, position))
         self.clear = Button("Clear", "Remove every stroke", self._clear, "quiet")
         self.verdict, self.hint = Label(role="small", wrap=True), Label(role="small", wrap=True)
@@ -85,9 +87,10 @@ class DrawingCard(Card):
             self.score.setText("")
             return
         data, rows = board.sheet.data, len(board.sheet.rows)
-        self.verdict.setText(
-            f"{'With these two columns alone: ' * (len(data.features) > 2)}{verdict}" if verdict else ""
-        )
+        said = str(verdict or "")
+        if said and len(data.features) > 2:
+            said = f"With these two columns alone, {said[0].lower()}{said[1:]}"
+        self.verdict.setText(said)
         entries = [Entry(name, colors.of_class(code)) for code, name in enumerate(data.classes[:40])]
         if answer and answer.deduction:
             wrong = answer.deduction.regions.mistakes

@@ -66,7 +66,9 @@ class NetworkCard(Card):
         super().__init__("Its network", "draw_network")
         self._deducer, self._pen = deducer, pen
         self.shape = Readout()
-        self.smallest = Check("Smallest form", "The output neuron can make the joins alone, which saves a layer")
+        self.smallest = Check(
+            "Smallest form", "The output can do the last hidden layer's work too, which saves that layer"
+        )
         self.title.setMinimumHeight(24)
         self.header.addWidget(self.shape, 1)
         self.header.addWidget(self.smallest)
