@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent
+from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from nnbuilder.ui.containment import contained
@@ -96,6 +96,7 @@ class TextTable(QTableView):
         self._model = _CellsModel(self)
         self.setModel(self._model)
         self.setFont(font(12))
+        self.setStyleSheet("QAbstractScrollArea::corner { background: transparent; border: none; }")
         self.setWordWrap(False)
         self.setShowGrid(False)
         self.setTabKeyNavigation(False)
@@ -153,6 +154,29 @@ class TextTable(QTableView):
             self.setCurrentIndex(index)
             self.scrollTo(index, QTableView.ScrollHint.PositionAtCenter)
 
+    def whole_size(self) -> QSize:
+        """The room that it needs to show its cells without scrolling, up to `MOST_FITTED` each way."""
+        return QSize(sum(self._widths()), ROW_HEIGHT * (min(self.cells.rows, MOST_FITTED) + 1))
+
+    def paint_whole(self, painter: QPainter) -> None:
+        """For a picture to keep. Row and column −1 are the headings."""
+        cells, colors, left = self.cells, THEME.colors, 0
+        painter.setFont(self.font())
+        for column, width in enumerate(self._widths(), -1):
+            for row in range(-1, min(cells.rows, MOST_FITTED)):
+                box = QRect(left, (row + 1) * ROW_HEIGHT, width, ROW_HEIGHT)
+                if min(row, column) >= 0:
+                    text, ink, fill = cells.text(row, column), cells.ink(row, column), cells.fill(row, column)
+                else:
+                    names = cells.row_name(row) if row >= 0 and cells.row_name else ""
+                    text, ink, fill = cells.headers[column] if column >= 0 else names, colors.muted, None
+                if fill:
+                    painter.fillRect(box, fill)
+                painter.setPen(ink or colors.text)
+                shown = self.fontMetrics().elidedText(_one_line(text), Qt.TextElideMode.ElideRight, width - 10)
+                painter.drawText(box.adjusted(4, 0, -6, 0), _RIGHT if cells.is_number(column) else _LEFT, shown)
+            left += width
+
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Escape):
@@ -179,6 +203,10 @@ class TextTable(QTableView):
     def _choose(self, index: Index) -> None:
         if index.isValid():
             self.chosen.emit(index.row(), index.column())
+
+    def _widths(self) -> list[int]:
+        names = min(self.verticalHeader().sizeHint().width(), self.verticalHeader().maximumWidth())
+        return [names, *map(self.columnWidth, range(min(len(self.cells.headers), MOST_FITTED + 2)))]
 
     def _fit_columns(self) -> None:
         cells, metrics = self.cells, self.fontMetrics()

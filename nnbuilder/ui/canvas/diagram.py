@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QTransform
 
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.model.model import Model
@@ -109,7 +109,7 @@ class Diagram:
         style = Qt.PenStyle.DashLine if name == UNBOUND else Qt.PenStyle.SolidLine
         painter.setPen(QPen(QColor(tint or (colors.text if node.id == looks.hovered else colors.faint)), width, style))
         picture = None if name == UNBOUND or is_muted else looks.pictures.get(node.id)
-        painter.setBrush(_picture_brush(picture, box) if picture else QColor(colors.surface))
+        _fill_with(painter, picture, box, radius)
         painter.drawRoundedRect(box, radius, radius)
         level, index = self._places[node.id]
         if level and box.width() > 24:
@@ -196,6 +196,20 @@ def _paint_bias(painter: QPainter, box: QRectF, bias: float) -> None:
     painter.setPen(QPen(QColor(THEME.colors.surface), 1))
     painter.setBrush(QColor(THEME.colors.of_sign(bias) if bias else THEME.colors.faint))
     painter.drawEllipse(QPointF(box.left(), box.center().y()), radius, radius)
+
+
+def _fill_with(painter: QPainter, picture: QImage | None, box: QRectF, radius: float) -> None:
+    """Set the brush for a node. An SVG cannot stretch a brush, so there the picture is drawn through a mask."""
+    if picture and painter.paintEngine().type() == QPaintEngine.Type.SVG:
+        mask = QPainterPath()
+        mask.addRoundedRect(box, radius, radius)
+        painter.save()
+        painter.setClipPath(mask)
+        painter.drawImage(box, picture)
+        painter.restore()
+        painter.setBrush(Qt.BrushStyle.NoBrush)
+    else:
+        painter.setBrush(_picture_brush(picture, box) if picture else QColor(THEME.colors.surface))
 
 
 def _picture_brush(picture: QImage, box: QRectF) -> QBrush:

@@ -40,7 +40,9 @@ def preview_of(project: Project, dragged: Dragged, place: Place) -> Preview:
     makes_room = (
         isinstance(place, Slot) and len(ids) == len(project.network.ids) and not isinstance(dragged, PlacedLayer)
     )
-    return Preview(dragged, place, text, ids=ids if makes_room else None)
+    # With another target the network is made anew, and its ids say nothing about the nodes on show.
+    is_same_problem = (after.data and after.data.targets) == (project.data and project.data.targets)
+    return Preview(dragged, place, text, ids=ids if makes_room and is_same_problem else None)
 
 
 def paint_target(painter: QPainter, preview: Preview, layout: Layout) -> None:

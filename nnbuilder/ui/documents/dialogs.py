@@ -26,9 +26,9 @@ def ask_to_write(window: QWidget, title: str, stem: str, kind: str, suffix: str)
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
         dialog.selectFile(name)
-        # Qt selects the name without its suffix, so a path typed over it would end in two.
         if (path := _chosen(dialog)) is None:
             return None
+        # Some dialogs select the name without its suffix, so a path typed over it ends in two.
         name = re.sub(f"(?i)({re.escape(suffix)})+$", "", path.name) + suffix
         path = path if path.name.lower() == name.lower() else path.with_name(name)
         question = f"{path.name} exists already. Replace it?"

@@ -6,14 +6,16 @@ from dataclasses import dataclass
 from functools import partial
 
 import pyqtgraph as pg
-from PySide6.QtCore import QBuffer, QMargins, QPoint, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QRegion
+from PySide6.QtCore import QBuffer, QMargins, QPoint, QPointF, QRect, QSize, Qt
+from PySide6.QtGui import QImage, QImageWriter, QPainter, QPen, QRegion, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from nnbuilder.ui.canvas.view import Canvas
+from nnbuilder.ui.dimensions.box import Turntable
 from nnbuilder.ui.plots.base import Plot
 from nnbuilder.ui.plots.legend import Legend
 from nnbuilder.ui.plots.slice_controls import SliceControls
+from nnbuilder.ui.text_table import TextTable
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import Card, Readout
 
@@ -58,18 +60,14 @@ class Picture:
 
 def png_bytes(image: QImage) -> bytes:
     """Safe on any thread."""
-    from PySide6.QtGui import QImageWriter
-
     buffer = QBuffer()
     QImageWriter(buffer, b"png").write(image)
     return bytes(buffer.data().data())
 
 
 def plots_on_show(window: QWidget) -> dict[str, QWidget]:
-    widgets = (
-        widget for widget in window.findChildren(QWidget) if isinstance(widget, Plot) or widget.property(PICTURE)
-    )
-    return {_title(widget): widget for widget in widgets if widget.isVisible()}
+    shown = (widget for widget in window.findChildren(QWidget) if widget.isVisible())
+    return {_title(each): each for each in shown if isinstance(each, Plot | Turntable) or each.property(PICTURE)}
 
 
 @contextmanager
@@ -86,9 +84,13 @@ def picture_of(widget: QWidget) -> Iterator[Picture]:
             widget.resize(widget.size() * max(LEAST_WIDTH / widget.width(), 1))
             _draw_as_shapes(widget, undo)
         parts, notes = [widget, *legends], _notes(card)
-        inside = QSize(widget.width(), LINE * (1 + bool(notes[1])) + sum(part.height() for part in parts))
-        size = inside.grownBy(QMargins(MARGIN, MARGIN, MARGIN, MARGIN))
-        yield Picture(size, partial(_paint, _title(widget), notes, parts), widget.logicalDpiX())
+        width, height = max(_size(part).width() for part in parts), sum(_size(part).height() for part in parts)
+        size = QSize(width, height + LINE * (1 + bool(notes[1]))).grownBy(QMargins(MARGIN, MARGIN, MARGIN, MARGIN))
+        yield Picture(size, partial(_paint, _title(widget), notes, parts, width), widget.logicalDpiX())
+
+
+def _size(part: QWidget) -> QSize:
+    return part.whole_size() if isinstance(part, TextTable) else part.size()
 
 
 def _own_card(widget: QWidget) -> Card | None:
@@ -110,7 +112,8 @@ def _notes(card: Card | None) -> tuple[list[Readout], str]:
     if card is None:
         return [], ""
     figures = [each for each in card.findChildren(Readout) if card.header.indexOf(each) >= 0 and each.isVisible()]
-    captions = [each.caption.text() for each in card.findChildren(SliceControls) if each.isVisible()]
+    controls = [each for each in card.findChildren(SliceControls) if each.isVisible()]
+    captions = [each.caption.text() for each in controls if each.sliders or each.caption.isVisible()]
     return figures, "".join(captions)
 
 
@@ -120,13 +123,26 @@ def _draw_as_shapes(plot: Plot, undo: ExitStack) -> None:
         if item.cacheMode() != QGraphicsItem.CacheMode.NoCache:
             undo.callback(item.setCacheMode, item.cacheMode())
             item.setCacheMode(QGraphicsItem.CacheMode.NoCache)
-        if isinstance(item, pg.ScatterPlotItem):
-            undo.callback(item.setExportMode, False)
-            item.setExportMode(True, {"antialias": True})
+        if isinstance(item, pg.ScatterPlotItem) and item.isVisible():
+            dots = plot.add_layer(partial(_paint_dots, item), item.zValue())
+            dots.stackBefore(item)
+            undo.callback(plot.view_box.removeItem, dots)
+            undo.callback(item.show)
+            item.hide()
 
 
-def _paint(title: str, notes: tuple[list[Readout], str], parts: list[QWidget], painter: QPainter) -> None:
-    line, (figures, caption) = QRect(MARGIN, MARGIN, parts[0].width(), LINE), notes
+def _paint_dots(item: pg.ScatterPlotItem, painter: QPainter, to_pixels: QTransform) -> None:
+    """pyqtgraph's own way has pens that keep their width at any scale, which many SVG readers get wrong."""
+    for dot in item.points():
+        rim, radius = QPen(dot.pen()), dot.size() / 2
+        rim.setCosmetic(False)
+        painter.setPen(rim)
+        painter.setBrush(dot.brush())
+        painter.drawEllipse(to_pixels.map(QPointF(dot.pos())), radius, radius)
+
+
+def _paint(title: str, notes: tuple[list[Readout], str], parts: list[QWidget], width: int, painter: QPainter) -> None:
+    line, (figures, caption) = QRect(MARGIN, MARGIN, width, LINE), notes
     painter.setFont(font(13, bold=True))
     painter.setPen(THEME.colors.text)
     painter.drawText(line, Qt.AlignmentFlag.AlignLeft, title)
@@ -142,10 +158,12 @@ def _paint(title: str, notes: tuple[list[Readout], str], parts: list[QWidget], p
         painter.translate(MARGIN, top)
         if isinstance(part, Plot):
             part.render(painter, part.rect().toRectF(), part.viewport().rect())
+        elif isinstance(part, TextTable):
+            part.paint_whole(painter)
         else:
             part.render(painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
         painter.restore()
-        top += part.height()
+        top += _size(part).height()
     painter.setFont(font(12))
     painter.setPen(THEME.colors.muted)
     shown = painter.fontMetrics().elidedText(caption, Qt.TextElideMode.ElideRight, line.width())

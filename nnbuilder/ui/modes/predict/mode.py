@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QPointF, Qt, QTimer
 from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QMouseEvent, QPainter, QTransform
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnbuilder.data.splits import HELD_OUT
 from nnbuilder.data.table import Table
@@ -25,10 +25,10 @@ from nnbuilder.ui.modes.predict.table_card import TableCard
 from nnbuilder.ui.plots.base import in_pixels, pen
 from nnbuilder.ui.plots.legend import Legend, data_entries
 from nnbuilder.ui.plots.region_plot import RegionPlot
-from nnbuilder.ui.plots.slice_controls import SliceControls
 from nnbuilder.ui.runner import Job, Runner
-from nnbuilder.ui.theme import THEME, Colors
-from nnbuilder.ui.widgets import Button, Card, Follower, Label, Readout, column, splitter
+from nnbuilder.ui.tabs.blank import Blankable
+from nnbuilder.ui.theme import THEME, Colors, font
+from nnbuilder.ui.widgets import Button, Card, Choice, Follower, Label, Readout, column, row, splitter
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -54,10 +54,10 @@ class Reply:
     frame: Frame
 
 
-class PredictMode(QWidget):
+class PredictMode(Blankable):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__()
-        self.setObjectName("predict")
+        super().__init__("predict")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)  # Or Space would press the first button, and not train.
         self.setAcceptDrops(True)
         self._window, self._session, self._live, self._pointer = window, window.session, window.live, window.pointer
         self.cells: Cells = {}
@@ -68,13 +68,8 @@ class PredictMode(QWidget):
         self.table.row_chosen.connect(self.ask)
         cards: dict[QWidget, int] = {self._row_card(): 27, self._plot_card(): 44, self._answer_card(): 29}
         top = splitter(Qt.Orientation.Horizontal, "predict_row", cards)
-        self._page = splitter(Qt.Orientation.Vertical, "predict_parts", {top: 66, self.table: 34})
-        self.empty = Label(UNBOUND, "muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stack = QStackedWidget()
-        for page in self._page, self.empty:
-            self._stack.addWidget(page)
-        self.setLayout(column(self._stack))
+        parts = splitter(Qt.Orientation.Vertical, "predict_parts", {top: 66, self.table: 34})
+        self.content.setLayout(column(parts))
         self._runner = Runner(self, rest=2)
         self._runner.finished.connect(self._show_reply)
         Follower(self, self._follow_edit, self._session.edited, self._live.cut_changed, THEME.changed)
@@ -139,23 +134,28 @@ class PredictMode(QWidget):
         self.plot.tools.append(self)
         self.plot.setCursor(Qt.CursorShape.CrossCursor)
         self._marker = self.plot.add_layer(self._paint_marker, z=3)
-        hint = Readout("small", right=True)
-        hint.setText("Click or drag to predict there")
-        self.axes = SliceControls(self._live)
-        # Here the slice passes through the typed row, so the fields are what moves it.
-        self.axes.caption.hide()
-        self.axes.move_button.hide()
-        card.header.addWidget(hint)
+        self.axes = [
+            Choice(f"{name} axis", "The column along this axis", "pill") for name in ("Horizontal", "Vertical")
+        ]
+        self._axes_row, choices = QWidget(), row(spacing=4)
+        self._axes_row.setLayout(choices)
+        for position, (arrow, choice) in enumerate(zip("→↑", self.axes, strict=True)):
+            choice.chosen.connect(partial(self._choose_axis, position))
+            choices.addWidget(Label(arrow, "small"))
+            choices.addWidget(choice, 1)
+        card.header.addStretch()
+        card.header.addWidget(Label("Click or drag to predict there", "small"))
         card.body.addWidget(self.plot, 1)
         card.body.addWidget(self.legend)
-        card.body.addWidget(self.axes)
+        card.body.addWidget(self._axes_row)
         return card
 
     def _answer_card(self) -> Card:
         card, self.bars = Card("Prediction", "predict_answer"), Bars()
-        self.verdict, self.actual = Readout("large"), Readout("muted")
+        self.subject, self.verdict, self.actual = Readout(), Readout(""), Readout()
+        self.verdict.setFont(font(26, bold=True))
         self.doubts = Label("", "warning", wrap=True)
-        for widget in self.verdict, self.actual:
+        for widget in self.subject, self.verdict, self.actual:
             card.body.addWidget(widget)
         card.body.addWidget(self.bars.in_area(), 1)
         card.body.addWidget(self.doubts)
@@ -168,11 +168,13 @@ class PredictMode(QWidget):
     def _follow_edit(self) -> None:
         project, cut = self._session.project, self._live.cut
         model, data = project.model, project.data
-        self._stack.setCurrentWidget(self._page if model.is_bound else self.empty)
+        self.say("" if model.is_bound else UNBOUND)
         if not model.is_bound:
             return
         self.example.setVisible(data is not None)
-        self.axes.setVisible(bool(cut.held))
+        self._axes_row.setVisible(bool(cut.held))
+        for choice, shown in zip(self.axes, cut.shown, strict=False):
+            choice.offer({name: name for name in cut.columns}, shown)
         self.form.show_columns(model)
         before, self._columns = self._columns, (data and data.name, model.kinds)
         if before != self._columns:
@@ -188,6 +190,9 @@ class PredictMode(QWidget):
         if row is not None and project.data and project.model.is_bound:
             self._follow_edit()
             self.ask({name: project.data.table[name].text(row) for name in project.model.kinds}, row)
+
+    def _choose_axis(self, position: int, name: str) -> None:
+        self._live.set_cut(self._live.cut.with_axis(position, name))
 
     def _type(self, name: str, cell: str) -> None:
         self.ask({name: cell})
@@ -212,13 +217,16 @@ class PredictMode(QWidget):
         self.reply, project, answer = reply, reply.frame.project, reply.answer
         self.plot.show_frame(reply.frame)
         self._marker.update()
-        self.legend.show_entries(data_entries(project, len(reply.frame.cut.shown)))
+        cut, names = reply.frame.cut, project.model.output.names if project.model.output else ()
+        target = cut.target_among(len(names))
+        self.legend.show_entries(data_entries(project, len(cut.shown), target))
+        self.subject.setText(names[target])
         if isinstance(answer, Refusal):
             lines, verdict, doubts = [], "No prediction", [str(answer).replace("Row 1", "The row", 1)]
         else:
             lines = lines_of(project, answer)
             doubts = [*answer.doubts[:2], *["The network has not been trained yet."] * (not project.learned)]
-            verdict = f"{lines[0].name} = {lines[0].text}" if answer.winner is None else answer.names[answer.winner]
+            verdict = lines[target].text if answer.winner is None else answer.names[answer.winner]
         self.bars.show_lines(lines)
         self.bars.setVisible(len(lines) > 1)
         self.verdict.setText(verdict)
@@ -239,8 +247,10 @@ class PredictMode(QWidget):
         cut, places = self.reply.question.cut, self.reply.question.places
         if not cut.shown or not places.keys() >= set(cut.shown):
             return
-        height = float(answer.values[0] if answer.winner is None else answer.values[answer.winner])
-        height = float(answer.values[1]) if self.reply.frame.project.model.layers[-1] < len(answer.values) else height
+        # With one axis, the mark sits on a curve: the value, the only probability drawn, or the winner's.
+        is_single = self.reply.frame.project.model.layers[-1] < len(answer.values)
+        curve = cut.target_among(len(answer.values)) if answer.winner is None else 1 if is_single else answer.winner
+        height = float(answer.values[curve])
         (left, right), (bottom, top) = self.plot.view_box.viewRange()
         place = np.array([*(places[name] for name in cut.shown), height][:2]).clip((left, bottom), (right, top))
         centre = QPointF(*in_pixels(place, to_pixels).tolist())

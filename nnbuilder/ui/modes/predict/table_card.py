@@ -7,8 +7,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtCore import Signal
 
 from nnbuilder.data.loading import sheet_names
 from nnbuilder.data.options import AUTOMATIC, ReadOptions
@@ -25,10 +24,11 @@ from nnbuilder.ui.documents.reports import refusal_notice, with_other_sheets
 from nnbuilder.ui.modes.predict.answer_view import share_text
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.runner import Job, Runner
+from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.data.tables import row_number
 from nnbuilder.ui.text_table import Cells, TextTable
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import Button, Card, Choice, Follower, Label, Readout
+from nnbuilder.ui.widgets import Button, Card, Choice, Follower, Label, Readout, column
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -73,15 +73,12 @@ class TableCard(Card):
         )
         self.preview = TextTable("Predictions", "The first rows with their predictions. Pick one to see it above.")
         self.preview.reached.connect(self._choose_row)
-        self.empty = Label(INVITATION, "muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._stack = QStackedWidget()
-        for page in self.empty, self.preview:
-            self._stack.addWidget(page)
+        self._room = Blankable("preview")
+        self._room.content.setLayout(column(self.preview))
         for widget in self.status, self.sheet, self.open_button, self.save_button:
             self.header.addWidget(widget)
         self.body.addWidget(self.warning)
-        self.body.addWidget(self._stack, 1)
+        self.body.addWidget(self._room, 1)
         self._predictor = Runner(self, rest=4)
         self._predictor.finished.connect(self._show_preview)
         self._show_source(None)
@@ -119,7 +116,7 @@ class TableCard(Card):
         self.save_button.setVisible(source is not None)
         self.sheet.setVisible(source is not None and len(source.sheets) > 1)
         self.warning.hide()
-        self._stack.setCurrentWidget(self.empty)
+        self._room.say(INVITATION)
         self.status.setText("")
         if source:
             part = f", the first {len(source.first_rows):,} shown" * (len(source.first_rows) < source.count)
@@ -141,7 +138,7 @@ class TableCard(Card):
         self.warning.setText("\n".join(warnings[:3] + [f"And so in {len(warnings) - 3} more."] * (len(warnings) > 3)))
         self.warning.setVisible(bool(warnings))
         self.preview.show_cells(cells or Cells())
-        self._stack.setCurrentWidget(self.preview)
+        self._room.say("")
 
     def _choose_sheet(self, name: str) -> None:
         if self.source:

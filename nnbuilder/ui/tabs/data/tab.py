@@ -3,7 +3,6 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from nnbuilder.data.dataset import Dataset
@@ -11,9 +10,10 @@ from nnbuilder.data.remarks import Remark
 from nnbuilder.project.names import counted
 from nnbuilder.ui.documents.reports import find_remarks
 from nnbuilder.ui.runner import Runner
+from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.data.menus import add_reading
 from nnbuilder.ui.tabs.data.tables import ColumnsTable, RowsTable
-from nnbuilder.ui.widgets import Button, Follower, Label, Readout, Segmented, as_html, as_menu_text, column, row
+from nnbuilder.ui.widgets import Button, Follower, Readout, Segmented, as_html, as_menu_text, column, row
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -21,10 +21,9 @@ if TYPE_CHECKING:
 VIEWS = {"Columns": "Each column's role, type and spread", "Rows": "The table itself"}
 
 
-class DataTab(QWidget):
+class DataTab(Blankable):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__()
-        self.setObjectName("data_tab")
+        super().__init__("data_tab")
         self._session, self._pointer, self._reports = window.session, window.pointer, window.documents.reports
         self._data: Dataset | None = None
         self._remarks: tuple[Remark, ...] = ()
@@ -37,22 +36,18 @@ class DataTab(QWidget):
         menu.aboutToShow.connect(self._fill_reading)
         self.columns, self.rows = ColumnsTable(self._session), RowsTable(self._session)
         self.rows.reached.connect(self._pick)
-        self.empty = Label(
-            "There is no data. Choose a sample, open a table, or paste cells with Ctrl+V.", "muted", True
-        )
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self._stack = QStackedWidget()
-        for page in self.columns, self.rows, self.empty:
+        for page in self.columns, self.rows:
             self._stack.addWidget(page)
         self.remark = Readout("warning")
         self.remedy = Button("Remedy", "", self._remedy, "quiet")
         self.remedy.setMaximumWidth(220)
         self.next_remark = Button("More ›", "Show the next remark", self._turn_remarks, "quiet")
-        self._top, self._foot = QWidget(), QWidget()
-        self._top.setLayout(row(self.views, self.summary, self.reading, spacing=10, margins=(8, 3, 6, 3)))
+        self._foot = QWidget()
+        top = row(self.views, self.summary, self.reading, spacing=10, margins=(8, 3, 6, 3))
         self._foot.setLayout(row(self.remark, self.remedy, self.next_remark, margins=(8, 2, 6, 0)))
         self._foot.hide()
-        self.setLayout(layout := column(self._top, self._stack, self._foot, spacing=0))
+        self.content.setLayout(layout := column(top, self._stack, self._foot, spacing=0))
         layout.setStretch(1, 1)
         self._finder = Runner(self)
         self._finder.finished.connect(self._take_remarks)
@@ -71,9 +66,8 @@ class DataTab(QWidget):
             self._show_remarks(())
             if data:
                 self._finder.start(partial(find_remarks, data))
-        self._top.setVisible(data is not None)
+        self.say("" if data else "There is no data. Choose a sample, open a table, or paste cells with Ctrl+V.")
         if data is None:
-            self._stack.setCurrentWidget(self.empty)
             return
         table = self.columns if self.views.current == "Columns" else self.rows
         table.refresh()

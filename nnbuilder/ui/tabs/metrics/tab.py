@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QStackedWidget, QTableView, QWidget
+from PySide6.QtWidgets import QTableView, QWidget
 
 from nnbuilder.data.splits import Rows
 from nnbuilder.errors import Refusal
@@ -16,6 +16,7 @@ from nnbuilder.project.metrics import ClassMetrics, Metrics, ValueMetrics, measu
 from nnbuilder.project.names import counted
 from nnbuilder.ui.documents.pictures import PICTURE
 from nnbuilder.ui.runner import Job, Runner
+from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.data.tab import show_data_tab
 from nnbuilder.ui.tabs.metrics.views import AgreementPlot, confusion_cells, miss_cells, mistake_cells
 from nnbuilder.ui.text_table import TextTable
@@ -25,24 +26,22 @@ if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
 
 PARTS = {"Held out": "Rows that training never saw: the honest score", "Training": "The rows that it learned from"}
+WAITING = "Measuring…"
 REFRESH_MILLISECONDS = 200
 Measured = tuple[Project, bool, Metrics | Refusal]
 
 
-class MetricsTab(QWidget):
+class MetricsTab(Blankable):
     def __init__(self, window: "MainWindow") -> None:
-        super().__init__()
-        self.setObjectName("metrics_tab")
+        super().__init__("metrics_tab")
         self._window, self._session, self._pointer = window, window.session, window.pointer
         self.measured: Measured | None = None
         self._cell: tuple[int, int] | None = None
         self._target = 0
         self._listed: Rows = np.empty(0, np.intp)
         self.parts = Segmented(PARTS, compact=True)
-        self.parts.chosen.connect(self._measure)
+        self.parts.chosen.connect(self._choose_part)
         self._wants_held_out = True
-        self.parts.buttons["Held out"].pressed.connect(partial(self._want, True))
-        self.parts.buttons["Training"].pressed.connect(partial(self._want, False))
         self.target = Choice("Target", "Which target to judge", "pill")
         self.target.setMinimumWidth(110)
         self.target.chosen.connect(self._choose_target)
@@ -57,20 +56,15 @@ class MetricsTab(QWidget):
         self.mistakes.reached.connect(self._reach_mistake)
         self.mistakes.chosen.connect(self._choose_mistake)
         self.key, self.caption = Label("Actual ↓   Predicted →", "small"), Readout("small")
-        self.empty = Label("", "muted", wrap=True)
-        self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        left, right, self._page = QWidget(), QWidget(), QWidget()
+        left, right = QWidget(), QWidget()
         left.setLayout(column(self.key, self.confusion, self.plot, spacing=1))
         right.setLayout(column(self.caption, self.mistakes, spacing=1))
-        panes = splitter(Qt.Orientation.Horizontal, "metrics", {left: 56, right: 44})
+        self._panes = splitter(Qt.Orientation.Horizontal, "metrics", {left: 56, right: 44})
         top = row(self.parts, self.target, self.score, self.baseline, spacing=10)
         top.setStretch(3, 1)
-        self._page.setLayout(page := column(top, panes, spacing=3, margins=(8, 3, 6, 0)))
+        self.content.setLayout(page := column(top, self._panes, spacing=3, margins=(8, 3, 6, 0)))
         page.setStretch(1, 1)
-        self._stack = QStackedWidget()
-        for each in self.empty, self._page:
-            self._stack.addWidget(each)
-        self.setLayout(column(self._stack))
+        self.say(WAITING)
         self._runner = Runner(self, rest=4)
         self._runner.finished.connect(self._take)
         self._timer = QTimer(self, singleShot=True, interval=REFRESH_MILLISECONDS)
@@ -86,13 +80,15 @@ class MetricsTab(QWidget):
     def _is_held_out(self) -> bool:
         return self._wants_held_out and bool(len(self._session.project.split.held_out))
 
-    def _want(self, held_out: bool) -> None:
-        self._wants_held_out = held_out
+    def _choose_part(self, part: str) -> None:
+        self._wants_held_out = part == "Held out"
+        self._runner.cancel()
+        self._measure()
 
     def _follow_edit(self) -> None:
         if self.measured and self.measured[0].data is not self._session.project.data:
             self.measured, self._cell, self._target = None, None, 0
-            self._say("")  # Its row numbers are those of another table.
+            self.say(WAITING)  # Its row numbers are those of another table.
         self._runner.cancel()
         self._measure()
 
@@ -109,16 +105,12 @@ class MetricsTab(QWidget):
             self.measured = measured
             self._show()
 
-    def _say(self, text: str) -> None:
-        self.empty.setText(text)
-        self._stack.setCurrentWidget(self.empty)
-
     def _show(self) -> None:
         if self.measured is None:
             return
         project, is_held_out, metrics = self.measured
         if isinstance(metrics, Refusal):
-            self._say(str(metrics))
+            self.say(str(metrics))
             return
         self.parts.buttons["Held out"].setEnabled(bool(len(project.split.held_out)))
         self.parts.buttons["Held out" if is_held_out else "Training"].setChecked(True)
@@ -132,13 +124,17 @@ class MetricsTab(QWidget):
             self._target = min(self._target, len(metrics) - 1)
             self.target.offer({place: each.name for place, each in enumerate(metrics)}, self._target)
             self._show_values(project, metrics[self._target])
-        self._stack.setCurrentWidget(self._page)
+        self.say("")
 
     def _show_classes(self, project: Project, metrics: ClassMetrics) -> None:
         self._show_score(f"Accuracy {metrics.accuracy:.1%}", "Accuracy 100.0%")
         guess = f"Always guessing {metrics.classes[metrics.commonest]} gets {metrics.baseline:.1%}"
         self.baseline.setText(f"{guess}  ·  {counted(metrics.count, 'row')}")
+        headers = self.confusion.cells.headers
         self.confusion.show_cells(confusion_cells(metrics))
+        if headers != self.confusion.cells.headers:
+            wanted = min(self.confusion.whole_size().width() + 14, int(0.62 * self.width()))
+            self._panes.setSizes([wanted, self.width() - wanted - 22])
         places, kind = np.arange(len(metrics.rows)), ""
         if self._cell and max(self._cell) < len(metrics.classes):
             actual, predicted = self._cell
