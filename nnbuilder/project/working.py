@@ -21,7 +21,9 @@ from nnbuilder.project.tuning import Weight
 from nnbuilder.project.walk import Stage, Walk
 
 LARGEST_EXPONENT = 30
-MOST_EDGE_TAGS = 12
+CLASSES_BEFORE_LOSS = 4
+"""With more, the loss comes first and the likeliest classes next, so that they are in sight."""
+MOST_EDGE_TAGS = 20
 
 
 class Line(NamedTuple):
@@ -42,6 +44,8 @@ class Page(NamedTuple):
     length: int
     line: Callable[[int, int], Line]
     """Takes the line's number, and how many terms of a sum there is room for."""
+    terms: int = 0
+    """How many terms each line's sum has in full."""
 
 
 def page(walk: Walk, stage: Stage) -> Page:
@@ -50,7 +54,8 @@ def page(walk: Walk, stage: Stage) -> Page:
         caption = "Each number is centred and scaled: (value − mean) / standard deviation. A category is 1 or 0."
         return Page(caption, model.layers[0], partial(_input, walk))
     if stage.kind == "forward":
-        return Page(_forward_caption(walk, level), model.layers[level], partial(_neuron, walk, level))
+        sources, neurons = model.layers[level - 1 : level + 1]
+        return Page(_forward_caption(walk, level), neurons, partial(_neuron, walk, level), sources)
     if stage.kind == "backward":
         length = model.layers[level] * (model.layers[level - 1] + 2)
         return Page(_backward_caption(walk, level), length, partial(_gradient, walk, level))
@@ -77,14 +82,15 @@ def tags(walk: Walk, stage: Stage, shown: Collection[int], selected: int | None 
     for level, matrix in on_edges.items():
         sources, neurons = network.ids[level - 1], network.ids[level]
         edges = {(sources[i], neurons[j]): matrix[i, j] for i in places[level - 1] for j in places[level]}
-        # Where tags would pile up, the selected node's come first, and then the largest.
-        for edge in sorted(edges, key=lambda edge: (selected not in edge, -abs(edges[edge])))[:MOST_EDGE_TAGS]:
+        # The selected node's come first, then the largest. A steady order keeps the tags from jumping about.
+        largest = sorted(edges, key=lambda edge: (selected not in edge, -abs(edges[edge])))[:MOST_EDGE_TAGS]
+        for edge in sorted(largest, key=lambda edge: (selected not in edge, edge)):
             found[edge] = "+" * bool(stage.kind == "update" and edges[edge] > 0) + _short(edges[edge])
     return found
 
 
 def _short(value: float) -> str:
-    return number(value, 3 if abs(value) >= 1 else 2 if abs(value) >= 1e-3 else 1)
+    return number(value, 3 if abs(value) >= 0.1 else 2 if abs(value) >= 1e-3 else 1)
 
 
 def _input(walk: Walk, index: int, _: int) -> Line:
@@ -134,19 +140,22 @@ def _class_result(walk: Walk, output: Classes) -> Page:
     outputs = walk.outputs(network.output_level)
     shares, winner, truth = output.decode(outputs), int(winners(outputs)), int(winners(y))
     if network.activations[-1] == "softmax" or (network.activations[-1] == "sigmoid" and len(y) == 1):
-        name, working = "cross-entropy", f"−ln P({output.classes[truth]}) = −ln({number(shares[truth])})"
+        # Near 1, the loss is all in the digits after the nines.
+        digits = 4 + int(np.nan_to_num(-np.log10(np.clip(walk.loss, 1e-11, 1))))
+        name, working = "cross-entropy", f"−ln P({output.classes[truth]}) = −ln({number(shares[truth], digits)})"
     elif network.activations[-1] == "sigmoid":
         name = "cross-entropy"
         working = "−ln(" + " × ".join(map(number, np.where(y, outputs, 1 - outputs))) + ")" if len(y) <= 8 else ""
     else:
         name, working = "mean squared error", ""
     loss = Line("loss", working, number(walk.loss), name)
-    order = np.argsort(-shares, kind="stable").tolist() if len(shares) > 4 else range(len(shares))
+    order = np.argsort(-shares, kind="stable").tolist() if len(shares) > CLASSES_BEFORE_LOSS else range(len(shares))
+    loss_place = len(shares) if len(shares) <= CLASSES_BEFORE_LOSS else 0
 
     def line(place: int, _: int) -> Line:
-        if place == 0:
+        if place == loss_place:
             return loss
-        index = order[place - 1]
+        index = order[place - (place > loss_place)]
         note = ", ".join(["the winner"] * (index == winner) + ["the true class"] * (index == truth))
         node = network.ids[-1][index if len(y) > 1 else 0]
         return Line(f"P({output.classes[index]})", "", number(shares[index]), note, node, float(shares[index]))

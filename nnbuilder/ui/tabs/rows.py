@@ -1,7 +1,19 @@
 """A list that paints only the rows in sight, so that its length costs nothing."""
 
+import re
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFocusEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QFontMetrics,
+    QHideEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from nnbuilder.engine.network import BIAS
@@ -10,7 +22,7 @@ from nnbuilder.ui.pointer import Edge, Pointer
 from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import Follower
 
-ROW_HEIGHT, ROOMY_HEIGHT = 22, 28
+ROW_HEIGHT, SPARE_HEIGHT = 22, 6
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
 
@@ -23,6 +35,7 @@ class RowList(QAbstractScrollArea):
         self.pointer = pointer
         self.length = 0
         self.current = 0
+        self.row_height = ROW_HEIGHT
         self._pinned = 0
         self._lit: int | Edge | None = None
         self.setFrameShape(QFrame.Shape.NoFrame)
@@ -58,7 +71,9 @@ class RowList(QAbstractScrollArea):
         first, scrolling = self.verticalScrollBar().value(), self.length - self._pinned
         rows = [*range(first, min(first + self._room(), scrolling)), *range(scrolling, self.length)]
         width = self.viewport().width()
-        height = min(max(self.viewport().height() // max(len(rows), 1), ROW_HEIGHT), ROOMY_HEIGHT)
+        height = min(
+            max(self.viewport().height() // max(len(rows), 1), self.row_height), self.row_height + SPARE_HEIGHT
+        )
         return {row: QRectF(0, place * height, width, height) for place, row in enumerate(rows)}
 
     def row_at(self, point: QPointF) -> int | None:
@@ -125,11 +140,25 @@ class RowList(QAbstractScrollArea):
         self._fit_scroll_bar()
 
     def _room(self) -> int:
-        return max(self.viewport().height() // ROW_HEIGHT - self._pinned, 1)
+        return max(self.viewport().height() // self.row_height - self._pinned, 1)
 
     def _fit_scroll_bar(self) -> None:
         self.verticalScrollBar().setRange(0, max(self.length - self._pinned - self._room(), 0))
         self.verticalScrollBar().setPageStep(self._room())
+
+
+def wrapped(formula: str, metrics: QFontMetrics, width: float) -> list[str]:
+    """Lines that break only between the terms of a sum, or before an arrow."""
+    if metrics.horizontalAdvance(formula) <= width:
+        return [formula]
+    first, *pieces = re.split(r"(?= [+−] |  →)", formula)
+    lines = [first]
+    for piece in pieces:
+        if metrics.horizontalAdvance(lines[-1] + piece) <= width:
+            lines[-1] += piece
+        else:
+            lines.append(piece.lstrip())
+    return lines
 
 
 def draw_elided(painter: QPainter, box: QRectF, color: str, text: str, flags: int = LEFT) -> None:

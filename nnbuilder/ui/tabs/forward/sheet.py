@@ -1,18 +1,22 @@
 """The lines of working for one stage of the forward or backward pass."""
 
+import math
+
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 from PySide6.QtWidgets import QToolTip
 
 from nnbuilder.project.working import Line, Page
 from nnbuilder.ui.pointer import Edge, Pointer
-from nnbuilder.ui.tabs.rows import LEFT, RowList, draw_elided
+from nnbuilder.ui.tabs.rows import LEFT, ROW_HEIGHT, RowList, draw_elided, wrapped
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import as_html, describe
 
-MOST_TERMS = 16
-TERM_WIDTH = 80
-"""No term is narrower, so there is no need to try more of them than would fit at this width."""
+MOST_TERMS = 32
+TERM_WIDTH, OTHER_WIDTH = 115, 345
+"""About what one term takes, and what the name, the bias and the activation take together."""
+LINE_HEIGHT = 15
+MOST_LINES = 3
 BAR_WIDTH = 160
 
 
@@ -24,11 +28,17 @@ class Sheet(RowList):
         self.page: Page | None = None
         self._lines: dict[tuple[int, int], Line] = {}
         self._name_width = 0.0
+        self._depth = 1
+        """How many lines of text a row may take."""
         self.setObjectName("working")
         describe(self, "Working", "Left and Right step through the pass. Up and Down pick a line.")
 
     def show_page(self, page: Page) -> None:
         self.page, self._lines = page, {}
+        # Judged by the number of terms and not by the text, so that rows hold still while training runs.
+        needed = math.ceil((page.terms * TERM_WIDTH + OTHER_WIDTH) / max(self.width(), 1))
+        self._depth = needed if needed <= MOST_LINES else 1
+        self.row_height = ROW_HEIGHT + LINE_HEIGHT * (self._depth - 1)
         self.show_rows(page.length)
 
     def line(self, row: int, most_terms: int = MOST_TERMS) -> Line:
@@ -41,7 +51,7 @@ class Sheet(RowList):
         return self.line(row, 0).target
 
     def text(self, row: int) -> str:
-        name, working, value, note, *_ = self.line(row, 4 * MOST_TERMS)
+        name, working, value, note, *_ = self.line(row, 2 * MOST_TERMS)
         return f"{name.strip()}: {working + ' = ' if working else ''}{value}{f' ({note})' if note else ''}"
 
     def paint_row(self, painter: QPainter, row: int, box: QRectF) -> None:
@@ -50,9 +60,15 @@ class Sheet(RowList):
             names = (self.line(each, 0).name for each in self.boxes())
             self._name_width = min(max(map(QFontMetrics(bold).horizontalAdvance, names)) + 4, box.width() * 0.3)
         rest = box.adjusted(self._name_width + 16, 0, -4, 0)
-        line = self._fitted(row, rest.width(), QFontMetrics(plain))
+        line, (*earlier, last) = self._fitted(row, rest.width(), QFontMetrics(plain))
+        rest.setTop(box.center().y() - LINE_HEIGHT * (len(earlier) + 1) / 2)
+        rest.setHeight(LINE_HEIGHT)
         painter.setFont(plain if line.name.startswith(" ") else bold)
-        draw_elided(painter, QRectF(4, box.top(), self._name_width, box.height()), colors.text, line.name)
+        draw_elided(painter, QRectF(4, rest.top(), self._name_width, LINE_HEIGHT), colors.text, line.name)
+        painter.setFont(plain)
+        for text in earlier:
+            draw_elided(painter, rest, colors.text, text)
+            rest.translate(0, LINE_HEIGHT)
         if line.share is not None:
             bar = QRectF(rest.left(), rest.center().y() - 4, BAR_WIDTH, 8)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -62,15 +78,18 @@ class Sheet(RowList):
             rest.setLeft(bar.right() + 10)
         value_width = QFontMetrics(bold).horizontalAdvance(line.value)
         if line.working:
-            painter.setFont(plain)
             room = rest.adjusted(0, 0, -value_width, 0)
-            draw_elided(painter, room, colors.text, f"{line.working} = ")
-            rest.setLeft(min(rest.left() + painter.fontMetrics().horizontalAdvance(f"{line.working} = "), room.right()))
+            draw_elided(painter, room, colors.text, last)
+            rest.setLeft(min(rest.left() + painter.fontMetrics().horizontalAdvance(last), room.right()))
         painter.setFont(bold)
         painter.setPen(colors.accent)
         painter.drawText(rest, LEFT | Qt.TextFlag.TextDontClip, line.value)
         painter.setFont(plain)
         draw_elided(painter, rest.adjusted(value_width + 12, 0, 0, 0), colors.muted, line.note)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        if self.page:
+            self.show_page(self.page)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (row := self.row_at(event.position())) is not None:
@@ -95,11 +114,15 @@ class Sheet(RowList):
         target = self.target(row)
         self.pointer.select(target[1] if isinstance(target, tuple) else target)
 
-    def _fitted(self, row: int, width: float, metrics: QFontMetrics) -> Line:
-        terms = min(int(width // TERM_WIDTH), MOST_TERMS)
+    def _fitted(self, row: int, width: float, metrics: QFontMetrics) -> tuple[Line, list[str]]:
+        """The line with as many terms as there is room for, and its working, wrapped."""
+        terms = min(int(width * self._depth // TERM_WIDTH) - 1, MOST_TERMS)
         while True:
-            line = self.line(row, terms)
-            excess = metrics.horizontalAdvance(f"{line.working} = {line.value} {line.note}") + 4 - width
-            if excess <= 0 or terms == 0:
-                return line
-            terms = max(terms - 1 - int(excess // (2 * TERM_WIDTH)), 0)
+            line = self.line(row, max(terms, 0))
+            ending = f"{line.value}  {line.note}"
+            *earlier, last = wrapped(f"{line.working} = {ending}", metrics, width - 6)
+            if len(earlier) < self._depth:
+                return line, [*earlier, last.removesuffix(ending)]
+            if terms <= 0:
+                return line, [f"{line.working} = "]
+            terms -= 1

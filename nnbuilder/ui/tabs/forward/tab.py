@@ -19,7 +19,7 @@ from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.forward.sheet import Sheet
 from nnbuilder.ui.tabs.watch import Watch
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import Button, Choice, NumberField, Readout, column, row
+from nnbuilder.ui.widgets import STRETCH, Button, Choice, NumberField, Readout, column, row
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -40,7 +40,7 @@ class ForwardTab(Blankable):
         self._runner = Runner(self, rest=2)
         self._runner.finished.connect(self._show)
         self._make_controls()
-        self._marker = self._plot.add_layer(self._paint_marker, z=4)
+        self._marker = self._plot.add_layer(self._paint_marker, z=9)
         self._plot.clicked.connect(self._take_click)
         window.pointer.row_changed.connect(self._forget_point)
         window.session.opened.connect(self._forget_point)
@@ -53,7 +53,7 @@ class ForwardTab(Blankable):
         self.stages = Choice("Stage", "Jump to a stage of the pass")
         self.stages.setMinimumContentsLength(19)
         self.stages.chosen.connect(self.go_to)
-        self.apply = Button("Apply this step", "Make these changes to the weights", self._apply)
+        self.apply = Button("Apply this step", "Make these changes to the weights", self._apply, role="primary")
         self.row = NumberField("Row", "The table row to follow. You can also click the plot.", whole=True)
         self.row.setFixedWidth(62)
         self.row.entered.connect(self._take_row_number)
@@ -73,10 +73,12 @@ class ForwardTab(Blankable):
             getattr(self, name).setObjectName(f"forward_{name}")
         for control in self.apply, self.true_class, self.true_value:
             control.hide()
-        header = row(self.back, self.stages, self.next, self.apply, self.source, self.true_class, self.true_value)
+        header = row(self.back, self.stages, self.next, self.source, self.true_class, self.true_value)
         header.addWidget(self.row)
         header.addWidget(self.another)
-        self.content.setLayout(column(header, self.caption, self.sheet, spacing=4, margins=(10, 6, 10, 0)))
+        body = row(self.sheet, column(self.apply, STRETCH))
+        body.setStretch(0, 1)
+        self.content.setLayout(column(header, self.caption, body, spacing=4, margins=(10, 6, 10, 0)))
 
     def step(self, by: int) -> None:
         order = list(stages(self._session.project.model))
@@ -128,7 +130,6 @@ class ForwardTab(Blankable):
         is_update, had_focus = self.stage.kind == "update", self.next.hasFocus() or self.back.hasFocus()
         self.back.setEnabled(self.stage != order[0])
         self.next.setEnabled(self.stage != order[-1])
-        self.next.setVisible(not is_update)
         self.apply.setVisible(is_update)
         if had_focus and not (self.next.hasFocus() or self.back.hasFocus()):
             self.sheet.setFocus()

@@ -31,7 +31,7 @@ class MatricesTab(Blankable):
         self.rows.show_value(8)
         self.rows.entered.connect(self._take_count)
         header = row(Label("Z = Wᵀ·X + b", "title"), self.summary, Label("Rows", "small"), self.rows, spacing=8)
-        self.content.setLayout(column(header, self.view, spacing=2, margins=(12, 5, 4, 0)))
+        self.content.setLayout(column(header, self.view, spacing=2, margins=(10, 5, 6, 0)))
         self._runner = Runner(self, rest=2)
         self._runner.finished.connect(self._show)
         self._watch = Watch(self, self._refresh, window.session, window.pointer.row_changed, milliseconds=MILLISECONDS)

@@ -24,15 +24,14 @@ from nnbuilder.ui.containment import painting
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.shading import as_image, signed_pixels
-from nnbuilder.ui.tabs.matrices.bands import HEADING_HEIGHT, NAME_WIDTH, Band, lay_out_bands
-from nnbuilder.ui.tabs.rows import LEFT
+from nnbuilder.ui.tabs.matrices.bands import HEADING_HEIGHT, Band, lay_out_bands
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import Follower, describe
 
 CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 SIGNS = "·", "+", "=", "→"
 MOST_IMAGE_SIDE = 256
-LEAST_NUMBERED = 17, 12
+LEAST_NUMBERED = 17.5, 12
 """The width and height of the smallest cell that shows its number."""
 LEAST_RULED = 7
 ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
@@ -184,8 +183,8 @@ class MatrixView(QAbstractScrollArea):
         with QPainter(picture) as painter:
             painter.translate(-band.box.topLeft())
             painter.setFont(font(12, bold=True))
-            painter.setPen(colors.text)
-            painter.drawText(QRectF(0, middle - 8, NAME_WIDTH + 8, 16), LEFT, layer_name(model, band.level))
+            short = "Out" if band.level == model.network.output_level else f"H{band.level}"
+            first_that_fits(painter, band.name, colors.text, layer_name(model, band.level), short, str(band.level))
             for place, (box, values) in enumerate(zip(band.boxes, matrices, strict=True)):
                 symbol, shape = SYMBOLS[place], shape_text(values)
                 full = f"A = {activation}(Z)" if place == OUTPUTS else symbol

@@ -23,11 +23,14 @@ from nnbuilder.project.activity import Spread
 from nnbuilder.project.equations import number
 from nnbuilder.ui.containment import painting
 from nnbuilder.ui.plots.base import pen, polyline
-from nnbuilder.ui.tabs.rows import LEFT, RIGHT, draw_elided
+from nnbuilder.ui.tabs.rows import LEFT, RIGHT, draw_elided, wrapped
 from nnbuilder.ui.theme import THEME, faded, font
 from nnbuilder.ui.widgets import as_html, describe
 
 MOST_TERMS = 12
+SIZES = (16, 1), (14, 1), (12, 2)
+"""The font sizes to try, each with the lines that it has room for."""
+SHORTENED_SIZE, MOST_SHORTENED_TERMS = 14, 6
 BINS = 36
 MOST_DOTS = 60
 MOST_STACKED_CLASSES = 10
@@ -41,9 +44,9 @@ class Equation(QWidget):
         super().__init__()
         self._write: Callable[[int], str] = lambda terms: ""
         self._name = self._color = self._text = ""
-        self._pixels = 16
+        self._pixels, self._lines = 16, [""]
         self.setObjectName("equation")
-        self.setFixedHeight(24)
+        self.setFixedHeight(30)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def text(self) -> str:
@@ -62,24 +65,35 @@ class Equation(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
-            box = QRectF(self.rect())
+            box = QRectF(0, 0, self.width(), self.height() / len(self._lines))
             painter.setFont(font(self._pixels, bold=True))
             draw_elided(painter, box, self._color, self._name)
             box.setLeft(painter.fontMetrics().horizontalAdvance(self._name))
             painter.setFont(font(self._pixels))
-            draw_elided(painter, box, THEME.colors.text, self._text.removeprefix(self._name))
+            for place, line in enumerate(self._lines):
+                draw_elided(painter, box.translated(12 * place, place * box.height()), THEME.colors.text, line)
 
     def _fit(self) -> None:
-        def overflow(pixels: int) -> float:
-            return QFontMetrics(font(pixels)).horizontalAdvance(self._text) / max(self.width() - 12, 1)
-
-        terms, self._text = MOST_TERMS, self._write(MOST_TERMS)
-        self._pixels = 16 if overflow(16) <= 1 else 14
-        while terms and (excess := overflow(self._pixels)) > 1:
-            terms = min(terms - 1, int(terms / excess) + 1)
-            self._text = self._write(terms)
+        self._text = self._write(MOST_TERMS)
+        is_whole = self._text == self._write(MOST_TERMS + 1)
+        for pixels, most_lines in SIZES if is_whole else ():
+            self._pixels, self._lines = pixels, self._wrap(pixels)
+            if len(self._lines) <= most_lines:
+                break
+        else:
+            self._pixels = SHORTENED_SIZE
+            for terms in reversed(range(MOST_SHORTENED_TERMS + 1)):
+                self._text = self._write(terms)
+                if len(self._wrap(self._pixels)) == 1:
+                    break
+            self._lines = [self._text.removeprefix(self._name)]
         self.setAccessibleName(self._text)
         self.update()
+
+    def _wrap(self, pixels: int) -> list[str]:
+        metrics = QFontMetrics(font(pixels))
+        room = self.width() - metrics.horizontalAdvance(self._name) - 12
+        return wrapped(self._text.removeprefix(self._name), metrics, room)
 
 
 class Figure(QWidget):

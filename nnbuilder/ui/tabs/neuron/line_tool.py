@@ -46,7 +46,7 @@ class LineTool(QObject):
         self._plot = window.build.regions.plot
         self._grip = Grip(self, window.session, window.trainer)
         self._drag: Drag | None = None
-        self._layer = self._plot.add_layer(self._paint, z=3)
+        self._layer = self._plot.add_layer(self._paint, z=10)
         self._plot.tools.append(self)
 
     def handles(self, neuron: object) -> list[QPointF]:

@@ -42,11 +42,11 @@ class NeuronTab(Blankable):
             check.clicked.connect(lambda is_on, switch=switch: switch(self._session, self.node, is_on))
         self.remark.setMinimumHeight(18)
         heading = column(
-            self.equation, row(self.remark, self.mute, self.freeze, spacing=12), spacing=2, margins=(4, 0, 0, 0)
+            self.equation, row(self.remark, self.mute, self.freeze, spacing=12), spacing=0, margins=(4, 0, 0, 0)
         )
         body = row(self.weights, self.picture, self.curve, spacing=8)
         body.setStretch(0, 1)
-        self.content.setLayout(column(heading, body, spacing=6, margins=(8, 6, 10, 3)))
+        self.content.setLayout(column(heading, body, spacing=5, margins=(8, 4, 10, 3)))
         self._runner = Runner(self, rest=3)
         self._runner.finished.connect(self._show_spread)
         signals = window.pointer.selection_changed, window.live.cut_changed, THEME.changed

@@ -5,7 +5,7 @@ from functools import partial
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt
+from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QHelpEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 from PySide6.QtWidgets import QToolTip
 
@@ -39,7 +39,7 @@ class Scale(NamedTuple):
 
     @classmethod
     def around(cls, value: float, step: float) -> "Scale":
-        return cls(step * FINE, math.asinh(max(REACH, 1.5 * abs(value / step)) / FINE))
+        return cls(step * FINE, math.asinh(max(REACH, 4 * abs(value / step)) / FINE))
 
     def place(self, value: float) -> float:
         return math.asinh(value / self.step) / self.span
@@ -77,6 +77,7 @@ class WeightList(RowList):
         self.editor.hide()
         self.editor.entered.connect(self._take_typed)
         self.editor.editingFinished.connect(self._close_editor)
+        self.editor.installEventFilter(self)
         self.verticalScrollBar().valueChanged.connect(self.editor.clearFocus)
         self.setObjectName("weights")
         describe(self, "Weights", KEYS)
@@ -187,6 +188,12 @@ class WeightList(RowList):
             self.editor.insert(event.text())
         else:
             super().keyPressEvent(event)
+
+    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Escape:
+            self._close_editor()
+            return True
+        return super().eventFilter(watched, event)
 
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (row := self.row_at(QPointF(event.pos()))) is not None:
