@@ -23,22 +23,27 @@ SHAPES = [
 ]
 
 
-def compare(inputs, hidden, classes, activation):
+def compare(inputs, hidden, classes, activation, dtype):
     x, y = make_classification(
         2_000, inputs, n_informative=min(inputs, 8), n_redundant=0, n_classes=classes, random_state=0
     )
+    x = x.astype(dtype)
     ours = train(from_arrays(x, y), hidden, activation=activation, epochs=5)
     with warnings.catch_warnings(action="ignore"):
         peer = make_pipeline(StandardScaler(), MLPClassifier(hidden, activation, max_iter=5)).fit(x, y)
-    rows = np.random.default_rng(0).normal(size=(ROWS, inputs))
+    rows = np.random.default_rng(0).standard_normal((ROWS, inputs), dtype)
     mine, theirs = interleaved(partial(ours.predict, rows), partial(peer.predict, rows), rounds=3)
     name = "-".join(map(str, ours.layers)) + (f", {activation}" if hidden else "")
-    return name, f"{mine:.3f} s", f"{theirs:.3f} s", f"{theirs / mine:.1f}×", "1×"
+    return name, dtype, f"{mine:.3f} s", f"{theirs:.3f} s", f"{theirs / mine:.1f}×", "1×"
 
 
 def main():
-    header = ["Network", "nnbuilder", "scikit-learn, with scaling", "Faster by", "Target"]
-    print_table(f"Predicting {ROWS:,} rows", header, (compare(*shape) for shape in SHAPES))
+    header = ["Network", "Rows", "nnbuilder", "scikit-learn, with scaling", "Faster by", "Target"]
+    print_table(
+        f"Predicting {ROWS:,} rows",
+        header,
+        (compare(*shape, dtype) for shape in SHAPES for dtype in ("float64", "float32")),
+    )
 
 
 if __name__ == "__main__":
