@@ -144,6 +144,41 @@ def test_corners_are_dragged_added_and_removed_each_in_one_undo_step(artist):
         assert artist.strokes == before
 
 
+def test_the_network_follows_a_corner_in_mid_drag_and_escape_puts_it_back(artist):
+    artist.draw(WEDGE)
+    before = artist.strokes
+    mouse(artist.paper, QEvent.Type.MouseButtonPress, artist.at((0, -0.5)))
+    hover(artist.paper, artist.at((0, 0.8)))
+    assert artist.answer.model.layers == (2, 1)
+    artist.keys(Key.Key_Escape)
+    mouse(artist.paper, QEvent.Type.MouseButtonRelease, artist.at((0, 0.8)))
+    assert (artist.answer.model.layers, artist.strokes, artist.mode.pen.draft) == ((2, 2, 1), before, None)
+
+
+def test_random_use_breaks_nothing(artist):
+    rng = np.random.default_rng(0)
+    keys = [Key.Key_Return, Key.Key_Escape, Key.Key_Delete, Key.Key_N, Key.Key_C, Key.Key_Left, Key.Key_Up]
+
+    def somewhere():
+        return artist.at(rng.integers(-3, 4, 2) * 0.4)
+
+    actions = [
+        lambda: mouse(artist.paper, QEvent.Type.MouseButtonPress, somewhere()),
+        lambda: mouse(artist.paper, QEvent.Type.MouseButtonRelease, somewhere()),
+        lambda: hover(artist.paper, somewhere()),
+        lambda: stroke(artist.paper, somewhere()),
+        lambda: stroke(artist.paper, somewhere(), somewhere(), somewhere()),
+        lambda: artist.keys(*(keys[index] for index in rng.integers(len(keys), size=3))),
+        lambda: rng.choice([artist.session.redo, artist.mode.network.smallest.click])(),
+        lambda: artist.strokes and artist.session.undo(),
+    ]
+    for step in range(150):
+        rng.choice(actions)()
+        if step % 10 == 0:
+            assert artist.answer.drawing == artist.mode.pen.preview
+        assert all(len(each.corners) > 1 for each in artist.strokes)
+
+
 def test_undo_takes_back_a_corner_and_the_stroke_goes_on(artist):
     artist.tap(*ZIGZAG[:3], (0.9, -0.9))
     artist.session.undo()

@@ -13,7 +13,7 @@ from nnbuilder.ui.modes.draw.answer import Answer, Board, answer
 from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.theme import THEME
 
-WORTH_FINISHING = 0.25
+WORTH_FINISHING = 1.0
 """Work on a drawing that has since changed is still shown, unless it takes more seconds than this."""
 
 

@@ -130,7 +130,9 @@ class DrawingCard(Card):
             return "Drag to add a corner here. Press Delete to remove the whole stroke."
         if pen.drawing.strokes:
             return "Drag a corner or a line, click a region's tag to change its class, or draw another stroke."
-        return "Click to place corners, or drag to draw freehand. An open stroke runs on to the edge."
+        return (
+            "Click to place corners, drag to draw freehand, or use the arrow keys. An open stroke runs on to the edge."
+        )
 
     def _choose_column(self, position: int, name: str) -> None:
         drawing = self.pen.drawing

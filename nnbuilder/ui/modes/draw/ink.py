@@ -16,7 +16,8 @@ from nnbuilder.ui.theme import THEME, faded, font
 
 REGION_OPACITY = 0.24
 MOST_NAMED_CHIPS = 8
-MOST_CORNERS = 400
+MOST_FINE_CORNERS = 50
+"""Beyond this, strokes are painted thin and plain, which is quicker and hides less of the data."""
 
 
 def paint_regions(painter: QPainter, to_pixels: QTransform, answer: Answer) -> None:
@@ -34,7 +35,7 @@ def paint_regions(painter: QPainter, to_pixels: QTransform, answer: Answer) -> N
         ends = [ends for path in regions.paths if (path[0] != path[-1]).any() for ends in (path[1::-1], path[-2:])]
         paint_segments(painter, in_pixels(regions.frame.from_unit(np.reshape(ends, (-1, 2, 2))), to_pixels))
     for line in answer.lines:
-        painter.setPen(pen(line.color, 1.5))
+        painter.setPen(pen(line.color, 1.5 if len(answer.lines) <= MOST_FINE_CORNERS else 1))
         paint_segments(painter, in_pixels(line.pieces, to_pixels))
 
 
@@ -59,17 +60,25 @@ def paint_wrong(painter: QPainter, to_pixels: QTransform, places: Array, dot_siz
 def paint_strokes(painter: QPainter, to_pixels: QTransform, drawing: Drawing, answer: Answer, lit: int | None) -> None:
     """The strokes are those of this moment, in the colours of the newest answer, so they never lag the pointer."""
     colors = THEME.colors
+    corners = np.reshape([corner for stroke in drawing.strokes for corner in stroke.corners], (-1, 2))
+    is_fine = len(corners) <= MOST_FINE_CORNERS
+    groups: dict[Shape | None, list[Array]] = {}
     for index, stroke in enumerate(drawing.strokes):
-        segments = in_pixels(stroke_segments(stroke), to_pixels)
+        for number, ends in enumerate(in_pixels(stroke_segments(stroke), to_pixels)):
+            groups.setdefault(answer.line_of.get((index, number)), []).append(ends)
+    if is_fine:
         painter.setPen(_round(faded(colors.surface, 0.85), 5.5))
-        paint_segments(painter, segments)
-        for number, ends in enumerate(segments.tolist()):
-            line = answer.line_of.get((index, number))
-            painter.setPen(_round(line.color, 5.5 if line.node == lit else 3) if line else _round(colors.muted, 2))
-            painter.drawLine(QLineF(*ends[0], *ends[1]))
-    corners = [corner for stroke in drawing.strokes for corner in stroke.corners]
-    for pixel in in_pixels(np.reshape(corners[:MOST_CORNERS], (-1, 2)), to_pixels):
-        _paint_corner(painter, pixel, 4 if len(corners) <= 40 else 2.5)
+        paint_segments(painter, np.array([ends for group in groups.values() for ends in group]))
+    for line, group in groups.items():
+        width = 5.5 if line and line.node == lit else 1 if not is_fine else 3 if line else 2
+        painter.setPen(_round(line.color if line else colors.muted, width))
+        paint_segments(painter, np.array(group))
+    if is_fine:
+        for pixel in in_pixels(corners, to_pixels):
+            _paint_corner(painter, pixel, 4)
+    else:
+        painter.setPen(QPen(QColor(colors.text), 3))
+        painter.drawPoints(polyline(corners, to_pixels))
 
 
 def paint_pen(painter: QPainter, to_pixels: QTransform, hand: Pen, shows_cross: bool) -> None:
@@ -89,7 +98,7 @@ def paint_pen(painter: QPainter, to_pixels: QTransform, hand: Pen, shows_cross: 
         if len(hand.draft.corners) > 2:
             _paint_corner(painter, first, 8 if hand.would_close else 6, hand.would_close)
     elif corner:
-        place = np.array(hand.drawing.strokes[corner.stroke].corners[corner.number])
+        place = np.array(hand.preview.strokes[corner.stroke].corners[corner.number])
         _paint_corner(painter, in_pixels(place, to_pixels), 6, is_lit=True)
     elif segment:
         pixel = hand.closest_on(hand.drawing.strokes[segment.stroke])[segment.number]

@@ -16,7 +16,7 @@ from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.session import Session
 
 CORNER_REACH, SEGMENT_REACH, SNAP_REACH = 9, 6, 4
-LEAST_DRAG = 3
+LEAST_DRAG = 2
 LEAST_FREEHAND = 14
 """A shorter drag is a click by an unsteady hand."""
 LOOP_GAP = 26
@@ -61,7 +61,8 @@ class Pen(QObject):
         self._freehand: Freehand | None = None
         self._traced: dict[Stroke, Freehand] = {}
         self._gesture: object = None
-        self._has_moved = False
+        self._moved: Drawing | None = None
+        """The drawing with the held corner where it now is. The project takes it when the corner is put down."""
         self._is_editing = False
         self._drawn_on = self._paper_key()
         session.edited.connect(self._follow_edit)
@@ -78,6 +79,8 @@ class Pen(QObject):
     def preview(self) -> Drawing:
         """The drawing as it would be if the stroke under way ended here."""
         drawing = self.drawing
+        if self._moved:
+            return self._moved
         if self._freehand:
             return sketching.with_stroke(drawing, len(drawing.strokes), self._freehand.stroke)
         if self.draft and self.aim is not None and not self._is_on_draft(-1):
@@ -124,7 +127,7 @@ class Pen(QObject):
     def press(self) -> None:
         if self.at is None:
             return
-        self._gesture, self._has_moved, self.trail = object(), False, [self.at]
+        self._gesture, self.trail = object(), [self.at]
         if not self.draft:
             self.held = self.corner_under()
             if self.held is None and (segment := self.segment_under()):
@@ -133,25 +136,26 @@ class Pen(QObject):
         self.changed.emit()
 
     def release(self) -> None:
-        held, freehand, was_pressed = self.held, self._freehand, bool(self.trail)
-        self.held, self._freehand, self.trail = None, None, []
-        if held:
-            self._join_ends(held)
+        held, moved, freehand = self.held, self._moved, self._freehand
+        is_click = self.trail and not held
+        self.held, self._moved, self._freehand, self.trail = None, None, None, []
+        if held and moved:
+            self.edit("Move a corner", self._ends_joined(moved, held), self._gesture)
         elif freehand:
             self._traced = {freehand.stroke: freehand}
             self.put("Draw a stroke", len(self.drawing.strokes), freehand.stroke)
-        elif was_pressed and self.aim is not None:
+        elif is_click and self.aim is not None:
             self._place()
         self.changed.emit()
 
     def finish(self) -> None:
-        """End the stroke under way, keeping the corners that it has."""
+        """End the stroke under way, keeping the corners that it has. A corner being moved goes back."""
         if self.draft and len(self.draft.corners) == 1:
             self._session.notify(Notice(LONE_POINT, is_problem=False))
         self.lift()
 
     def lift(self) -> None:
-        self.draft, self.held, self._freehand, self.trail = None, None, None, []
+        self.draft, self.held, self._moved, self._freehand, self.trail = None, None, None, None, []
         self.guides = self.guides[:0]
         self.changed.emit()
 
@@ -218,19 +222,18 @@ class Pen(QObject):
         return _apart(self._paper.pixels(self.draft.corners[number]), self.at) <= CORNER_REACH
 
     def _carry(self, corner: Corner, pixel: Array) -> None:
-        self._has_moved |= _apart(pixel, self.trail[0]) >= LEAST_DRAG
-        if self._has_moved:
-            moved = sketching.move_corner(self.drawing, corner, self.point(np.asarray(self.aim)))
-            self.edit("Move a corner", moved, self._gesture)
+        if self._moved or _apart(pixel, self.trail[0]) >= LEAST_DRAG:
+            self._moved = sketching.move_corner(self.drawing, corner, self.point(np.asarray(self.aim)))
 
-    def _join_ends(self, corner: Corner) -> None:
+    def _ends_joined(self, drawing: Drawing, corner: Corner) -> Drawing:
         """One end of a stroke, dropped on the other, closes it."""
-        stroke = self.drawing.strokes[corner.stroke]
-        first, *between, last = stroke.corners
-        is_end = self._has_moved and not stroke.closed and corner.number in (0, len(between) + 1)
-        if is_end and len(between) > 1 and _apart(*self._paper.pixels([first, last])) <= CORNER_REACH:
-            corners = (first, *between) if corner.number else (*between, last)
-            self.put("Close a stroke", corner.stroke, Stroke(corners, closed=True), self._gesture)
+        stroke = drawing.strokes[corner.stroke]
+        first, between, last = stroke.corners[0], stroke.corners[1:-1], stroke.corners[-1]
+        is_end = not stroke.closed and corner.number in (0, len(between) + 1)
+        if not is_end or len(between) < 2 or _apart(*self._paper.pixels([first, last])) > CORNER_REACH:
+            return drawing
+        corners = (first, *between) if corner.number else (*between, last)
+        return sketching.with_stroke(drawing, corner.stroke, Stroke(corners, closed=True))
 
     def _trace(self) -> None:
         path = np.array(self.trail)
