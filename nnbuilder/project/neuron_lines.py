@@ -14,7 +14,7 @@ from nnbuilder.model.inputs import Input, NumberInput, encode
 from nnbuilder.model.model import Model
 from nnbuilder.project.document import Project
 from nnbuilder.project.equations import units_of
-from nnbuilder.project.slices import Slice, Sweep
+from nnbuilder.project.slices import Slice, cached_sweep
 from nnbuilder.project.tuning import place_of, with_column
 
 
@@ -37,7 +37,7 @@ def can_turn(model: Model, cut: Slice) -> bool:
 
 
 def sum_at(model: Model, cut: Slice, column: Array, point: Array) -> float:
-    sweep = _corners(model.inputs, cut)
+    sweep = cached_sweep(model.inputs, cut, 2)
     if indexes := _axis_inputs(model.inputs, cut):
         return float(sweep.still @ column + _scaled(model, indexes, point) @ column[indexes])
     table = cut.table(*point[: len(cut.shown), None])
@@ -94,11 +94,6 @@ def tilt_line(project: Project, cut: Slice, neuron: int, degrees: float) -> Proj
 
 
 @lru_cache(maxsize=2)
-def _corners(inputs: tuple[Input | None, ...], cut: Slice) -> Sweep:
-    return Sweep.of(inputs, cut, 2)
-
-
-@lru_cache(maxsize=2)
 def _axis_inputs(inputs: tuple[Input | None, ...], cut: Slice) -> list[int]:
     """The input that each axis feeds, if each feeds one plain number and nothing else."""
     readers = [[index for index, node in enumerate(inputs) if node and name in node.kinds] for name in cut.shown]
@@ -132,6 +127,6 @@ def _left_of(model: Model, indexes: Sequence[int], start: Array, end: Array) -> 
 
 def _rises(model: Model, cut: Slice, column: Array) -> tuple[float, float]:
     """How much the sum rises from one edge of the plot to the other: across, and up."""
-    sweep = _corners(model.inputs, cut)
+    sweep = cached_sweep(model.inputs, cut, 2)
     sums = sweep.x @ sweep.first_matrix(column[:, None])[:, 0]
     return float(sums[1] - sums[0]), float(sums[2] - sums[0]) if len(sums) > 2 else 0.0

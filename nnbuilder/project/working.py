@@ -23,7 +23,7 @@ from nnbuilder.project.walk import Stage, Walk
 LARGEST_EXPONENT = 30
 CLASSES_BEFORE_LOSS = 4
 """With more, the loss comes first and the likeliest classes next, so that they are in sight."""
-MOST_EDGE_TAGS = 20
+MOST_EDGE_TAGS = 32
 
 
 class Line(NamedTuple):
@@ -80,10 +80,11 @@ def tags(walk: Walk, stage: Stage, shown: Collection[int], selected: int | None 
     elif stage.kind == "update" and walk.update:
         on_edges = dict(enumerate(walk.update.changes, 1))
     for level, matrix in on_edges.items():
+        room = MOST_EDGE_TAGS // len(on_edges)
         sources, neurons = network.ids[level - 1], network.ids[level]
         edges = {(sources[i], neurons[j]): matrix[i, j] for i in places[level - 1] for j in places[level]}
         # The selected node's come first, then the largest. A steady order keeps the tags from jumping about.
-        largest = sorted(edges, key=lambda edge: (selected not in edge, -abs(edges[edge])))[:MOST_EDGE_TAGS]
+        largest = sorted(edges, key=lambda edge: (selected not in edge, -abs(edges[edge])))[:room]
         for edge in sorted(largest, key=lambda edge: (selected not in edge, edge)):
             found[edge] = "+" * bool(stage.kind == "update" and edges[edge] > 0) + _short(edges[edge])
     return found

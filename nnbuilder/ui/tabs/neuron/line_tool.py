@@ -13,6 +13,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.project.neuron_lines import Pivot, can_turn, has_lines, move_line, pivot_for, turn_line
 from nnbuilder.project.tuning import weights_of
 from nnbuilder.ui.frames import Curves
+from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.region_plot import REACH, distance_to
 from nnbuilder.ui.shading import neuron_colors
 from nnbuilder.ui.tabs.neuron.grip import Grip
@@ -109,15 +110,17 @@ class LineTool(QObject):
             return {}
         if frame.project.network.output_level == 1:
             return {frame.project.network.ids[1][0]: frame.boundary}
-        return {node: curves for node, curves in frame.lines.items() if self._plot.shows_lines}
+        # Where the plot shows something else, the selected neuron's line can still be dragged.
+        return {
+            node: each for node, each in frame.lines.items() if self._plot.shows_lines or node == self._pointer.selected
+        }
 
     def _line_at(self, pixel: QPointF) -> int | None:
-        network = self._session.project.network
-        if network.output_level > 1:
-            return self._plot.line_at(pixel)
-        curves = next(iter(self._lines().values()), ())
-        is_near = distance_to(self._plot.stretched(curves), pixel, self._plot.to_pixels()) <= REACH
-        return network.ids[1][0] if is_near and network.sizes[1] else None
+        """The selected line, if it is within reach, even where another crosses it."""
+        lines = self._lines()
+        own = next(iter(lines)) if len(lines) == 1 else self._pointer.selected
+        is_near = distance_to(self._plot.stretched(lines.get(own, ())), pixel, self._plot.to_pixels()) <= REACH
+        return own if is_near and isinstance(own, int) else self._plot.line_at(pixel)
 
     def _handle_at(self, neuron: object, pixel: QPointF) -> QPointF | None:
         """The turning handle under the pointer."""
@@ -146,6 +149,9 @@ class LineTool(QObject):
             if not points:
                 continue
             tint = QColor(neuron_colors(ids[1], colors).get(neuron, colors.text) if len(ids) > 2 else colors.text)
+            if len(ids) > 2 and not self._plot.shows_lines:
+                painter.setPen(pen(tint, 1.5, dashed=True))
+                self._plot.draw(painter, frame.lines.get(neuron, ()), to_pixels)
             for place, point in enumerate(points):
                 painter.setPen(QPen(tint if place else QColor(colors.surface), 2))
                 painter.setBrush(QColor(colors.surface) if place else tint)

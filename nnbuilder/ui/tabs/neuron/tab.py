@@ -72,6 +72,7 @@ class NeuronTab(Blankable):
         if node != self.node:
             self.node, self.curve.spread = node, None
             self._runner.cancel()
+            self.curve.update()
         self.say("" if place else "Drop nodes onto the canvas, then click one to see its equation and its weights.")
         self.weights.show_weights(Weights.of(model, *place) if place else None)
         if place is None or node is None:
@@ -89,7 +90,7 @@ class NeuronTab(Blankable):
         self.curve.activation = network.activations[level - 1] if level else None
         self._runner.refresh(lambda job: spread_of(project, level, index))
         self._show_picture()
-        self._show_spread(self.curve.spread)
+        self._show_remark()
 
     def _show_picture(self) -> None:
         self.picture.show_image(None if self.node is None else self._live.frame.pictures.get(self.node))
@@ -97,5 +98,10 @@ class NeuronTab(Blankable):
     def _show_spread(self, spread: Spread | None) -> None:
         self.curve.spread = spread
         self.curve.update()
+        self._show_remark()
+
+    def _show_remark(self) -> None:
         if place := self._place():
-            self.remark.setText(remark(self._session.project.model, *place, spread, len(self._live.cut.shown)))
+            self.remark.setText(
+                remark(self._session.project.model, *place, self.curve.spread, len(self._live.cut.shown))
+            )

@@ -29,6 +29,8 @@ def remark(model: Model, level: int, index: int, spread: Spread | None, axes: in
         return f"Dead: it gives 0 on all {len(spread.sums):,} rows tried. Raise its bias to wake it."
     if spread and spread.condition == SATURATED:
         return "Saturated: nearly every row is where its curve is flat, so it learns slowly."
+    if level == 1 and has_lines(model) and axes == 1:
+        return "Its line stands where the sum is zero. Select it, and drag the line along the plot."
     if level == 1 and has_lines(model) and axes:
         return "Its line is where the sum is zero. Move a weight, or drag the line on the plot."
     if level < network.output_level:
