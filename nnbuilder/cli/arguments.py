@@ -167,7 +167,8 @@ def _joined(argv: Sequence[str]) -> list[str]:
     for word in argv:
         is_value = bool(words) and words[-1] in _TAKE_ANY_TEXT and word.startswith("-") and not word.startswith("--")
         words.append(f"{words.pop()}={word}" if is_value else word)
-    return words
+    # It also drops a value of two hyphens. Cells and names are trimmed, so a space after them does no harm.
+    return [f"{word} " if re.fullmatch(r"--[a-z\d-]+=--", word) else word for word in words]
 
 
 class _Version(argparse.Action):

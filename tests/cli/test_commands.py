@@ -106,9 +106,11 @@ def test_remarks_go_to_standard_error_with_options_that_work(run):
     done = run("train messy.csv --epochs 1 --json")
     assert all(text in done.err for text in ['Left out "id"', "1 row has no target", "--missing=-200", "--ignore=leak"])
     assert done.json["rows"] == 91
-    done = run("train messy.csv --epochs 1 --missing -200 --missing -1,5 --ignore leak --out w.json --json")
+    done = run(
+        "train messy.csv --epochs 1 --missing -200 --missing -1,5 --missing=-- --ignore leak --out w.json --json"
+    )
     assert done.json["columns"] == ["size", "share"] and "--" not in done.err
-    assert {"-200", "-1,5"} <= set(load_model("w.json").missing)
+    assert {"-200", "-1,5", "--"} <= set(load_model("w.json").missing)
 
 
 def test_reading_options(run):
