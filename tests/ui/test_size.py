@@ -209,7 +209,9 @@ def test_a_point_of_the_pruning_curve_is_adopted_and_undone(user):
     user.settle()
     assert user.layers[1] <= 6
     assert user.window.live.scores.held_out.value > 0.95
-    user.remedy("Undo")
+    user.click(page.show_button)
+    assert user.canvas.isVisible()
+    user.session.undo()
     user.session.undo()
     assert user.project is before
 

@@ -13,7 +13,7 @@ from nnbuilder.ui.plots.base import Plot, pen, polyline
 from nnbuilder.ui.theme import THEME, faded, font
 
 Ticks = Sequence[tuple[float, str]]
-REACH = 24
+REACH = 60
 
 
 class Dot(NamedTuple):

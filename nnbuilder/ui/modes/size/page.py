@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLayout, QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
+from nnbuilder.engine.network import Network
 from nnbuilder.errors import Refusal
 from nnbuilder.model.model import Model
 from nnbuilder.project import binding
@@ -42,6 +43,7 @@ class Page(QWidget, Generic[T]):
         """The project that the last run started from."""
         self._result: T | None = None
         self._was_cancelled = False
+        self._adopted: Network | None = None
         self._remedy: Callable[[], object] = self.refresh
         self._runner = Runner(self)
         self._runner.published.connect(self._take_progress)
@@ -56,6 +58,9 @@ class Page(QWidget, Generic[T]):
         self.progress.setMinimumWidth(40)
         describe(self.progress, "Progress")
         self.note = Readout("warning", right=True)
+        self.show_button = Button(
+            "✓ On the canvas. Show it", "Go to Build. Undo brings back the network you had", self._show_canvas
+        )
         self.message = Label(role="muted", wrap=True)
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.remedy_button = Button("Remedy", "Do this now", self._apply_remedy)
@@ -70,6 +75,7 @@ class Page(QWidget, Generic[T]):
             strip.header.addWidget(widget)
         for widget in self.progress, self.note:
             strip.header.addWidget(widget, 1)
+        strip.header.addWidget(self.show_button)
         blocked.body.addLayout(
             column(STRETCH, self.message, row(STRETCH, self.remedy_button, STRETCH), STRETCH, spacing=12)
         )
@@ -146,12 +152,8 @@ class Page(QWidget, Generic[T]):
             self.session.notify(Notice("The data has changed since that network was trained, so it was not used."))
             return
         self.main_window.trainer.pause()
-        if self.session.apply(f"Use {shape}", lambda project: binding.adopt(project, model)):
-            remedies: dict[str, Callable[[], object]] = {
-                "Show it": partial(self.main_window.show_mode, "Build"),
-                "Undo": self.session.undo,
-            }
-            self.session.notify(Notice(f"{shape} is on the canvas, trained.", remedies, is_problem=False))
+        self._adopted = model.network
+        self.session.apply(f"Use {shape}", lambda project: binding.adopt(project, model))
 
     def refresh(self) -> None:
         project, result, is_running = self.session.project, self.result, self.is_running
@@ -170,7 +172,11 @@ class Page(QWidget, Generic[T]):
         self.note.setVisible(not is_running)
         caveat = self.caveat(self.origin, project) if result is not None and self.origin else ""
         self.note.setText(caveat or ("Cancelled." if result is not None and self._was_cancelled else ""))
+        self.show_button.setVisible(project.network is self._adopted and not is_running and not caveat)
         self.show_result(result)
+
+    def _show_canvas(self) -> None:
+        self.main_window.show_mode("Build")
 
     def _show_hindrance(self, hindrance: Notice) -> None:
         self.message.setText(hindrance.text)
@@ -188,7 +194,7 @@ class Page(QWidget, Generic[T]):
 
     def _forget(self) -> None:
         self._runner.cancel()
-        self.origin = self._result = None
+        self.origin = self._result = self._adopted = None
 
     def _take_progress(self, news: tuple[float, T | None]) -> None:
         self.progress.setValue(max(self.progress.value(), round(news[0] * PROGRESS_STEPS)))

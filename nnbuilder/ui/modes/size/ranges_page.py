@@ -211,8 +211,12 @@ class SplitPlot(RegionPlot):
         return nearest if nearest is not None and abs(nearest - point.x()) * self.to_pixels().m11() <= GRIP else None
 
     def _rounded(self, x: float) -> float:
-        """To the roundest number that a few pixels cannot tell from it, so that a split at 0 is easy to hit."""
-        return round(x, -math.floor(math.log10(6 / self.to_pixels().m11()))) + 0.0
+        """The roundest number within a few pixels, so that a split at 0 is easy to hit."""
+        reach = 3 / self.to_pixels().m11()
+        finest = -math.floor(math.log10(reach))
+        return (
+            next(near for digits in range(finest - 3, finest + 1) if abs((near := round(x, digits)) - x) <= reach) + 0.0
+        )
 
     def _show_cursor(self, point: QPointF | None) -> None:
         is_on_split = self._is_dragging or (point is not None and self._split_near(point) is not None)

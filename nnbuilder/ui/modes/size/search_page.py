@@ -20,13 +20,13 @@ from nnbuilder.project.sizing import axes_for, has_same_ends, numbers_in, proble
 from nnbuilder.sizing.candidates import Candidate, Recommendation, grid, percent, recommend
 from nnbuilder.sizing.problem import finish
 from nnbuilder.sizing.search import Search
-from nnbuilder.ui.modes.size.chart import Chart, Dot, Figure
+from nnbuilder.ui.modes.size.chart import Chart
+from nnbuilder.ui.modes.size.error_figure import error_figure
 from nnbuilder.ui.modes.size.page import NO_DATA, Conclusion, Page, drive, holding, labelled
 from nnbuilder.ui.modes.size.previews import PreviewCard, Previews
 from nnbuilder.ui.modes.size.tiles import Tile, TileGrid
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.plots.legend import Entry, Legend
-from nnbuilder.ui.plots.loss import round_up
 from nnbuilder.ui.runner import Job
 from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import GUTTER, Card, Choice, Readout, column, describe, splitter
@@ -133,7 +133,7 @@ class SearchPage(Page[Found]):
         template = result.search.problem.model if result else project.model
         self.previews.want(project, template, [each.example for each in candidates])
         self._show_tiles(candidates, advice, template)
-        self.chart.show_figure(_figure(candidates, advice))
+        self.chart.show_figure(error_figure(candidates, advice))
         entries = [Entry("training", colors.accent), Entry("validation", colors.held_out)]
         self.legend.show_entries(
             [*entries, Entry("deeper", colors.muted, "dashes"), Entry("unfinished", colors.muted, "ring")]
@@ -269,37 +269,4 @@ def _tip(candidate: Candidate, template: Model) -> str:
     return (
         f"{_shape(candidate, template)}, {counted(candidate.parameters, 'parameter')}, at epoch {candidate.epochs:,}\n"
         f"Validation error {candidate.validation}\nTraining error {candidate.training}\n{STATE_TIPS[candidate.state]}"
-    )
-
-
-def _figure(candidates: Sequence[Candidate], advice: Recommendation | None) -> Figure:
-    """Parameters run on a logarithmic scale. Errors run on a square-root one, which spreads the small ones."""
-    series: dict[str, list[Dot]] = {THEME.colors.accent: [], THEME.colors.held_out: []}
-    for index, each in enumerate(candidates):
-        for dots, error in zip(series.values(), (each.training, each.validation), strict=True):
-            if error:
-                y, low, high = (math.sqrt(min(max(error.mean + side * error.spread, 0), 1.5)) for side in (0, -1, 1))
-                line = max(len(each.hidden), 1)
-                dots.append(Dot(index, math.log10(each.parameters), y, low, high, line, each.state != "finished"))
-    every = [dot for dots in series.values() for dot in dots]
-    top = round_up(max((dot.high or 0 for dot in every), default=0.7) ** 2)
-    floor = min((dot.low or 0 for dot in every), default=0) ** 2
-    step = round_up(top / 8)
-    bottom = step * math.floor(floor / step)
-    levels = [bottom + count * step for count in range(round((top - bottom) / step) + 1)]
-    if bottom == 0:
-        levels = [0, *(round_up(top * share) for share in (0.02, 0.1, 0.3)), top]
-    places = [math.log10(each.parameters) for each in candidates if each.parameters] or [0.5, 3]
-    left, right = min(places) - 0.15, max(places) + 0.15
-    counts = [each * 10**power for power in range(8) for each in ((1, 3) if right - left < 3.2 else (1,))]
-    margin = 0.06 * (math.sqrt(top) - math.sqrt(bottom))
-    return Figure(
-        (left, right),
-        (math.sqrt(bottom) - margin, math.sqrt(top) + margin),
-        [(math.log10(count), f"{count:,}") for count in counts if left < math.log10(count) < right],
-        [(math.sqrt(level), f"{100 * level:.3g}%") for level in levels],
-        series,
-        (math.sqrt(bottom) - margin, math.sqrt(advice.limit)) if advice else None,
-        candidates.index(advice.pick) if advice else None,
-        "recommended",
     )
