@@ -96,6 +96,12 @@ def test_a_weight_is_typed_dragged_and_frozen(user, qtbot):
     assert tab.weights.text(1) == "iq: 0.05, frozen" and raw_column(user)[0] != before[0]
 
 
+def test_freezing_a_first_layer_bias_says_why_the_weights_freeze_too(user):
+    tab = show(user, "Neuron")
+    stroke(tab.weights.viewport(), parts(tab, 2).lock.center())
+    assert tab.freeze.isChecked() and "frozen with it" in user.session.notice.text
+
+
 def test_the_keyboard_reaches_every_weight(user):
     tab = show(user, "Neuron", binding.with_hidden(example("digits", 0), [4], ["tanh"]))
     before = raw_column(user)
@@ -186,7 +192,7 @@ def test_a_click_on_a_line_only_selects_and_keys_move_it(user):
     start, plot = user.project, user.window.build.regions.plot
     middle, end, _ = handles(user, 1)
     user.window.pointer.select(None)
-    along = (middle + (end - middle) * share for share in np.linspace(-1.35, 1.35, 50))
+    along = (middle + (end - middle) * share for share in np.linspace(-1.8, 1.8, 50))
     neuron = start.network.ids[1][1]
     stroke(viewport(user), next(each for each in along if plot.row_at(each) is None and plot.line_at(each) == neuron))
     assert user.project is start and user.window.pointer.selected == neuron

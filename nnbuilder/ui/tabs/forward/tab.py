@@ -151,9 +151,9 @@ class ForwardTab(Blankable):
         elif needs_truth:
             self.true_class.offer(dict(enumerate(project.model.classes)), int(case.truth or 0))
         if not is_row:
-            self.source.setText("A point on the plot" + ", taken as" * needs_truth)
+            self.source.setText("A point" + ", taken as" * needs_truth)
         elif needs_truth:
-            self.source.setText("A row with no target, taken as")
+            self.source.setText("Taken as")
         else:
             is_held_out = project.split.roles[case.row] == HELD_OUT
             self.source.setText("Held-out row" if is_held_out else "Click the plot, or pick a row")

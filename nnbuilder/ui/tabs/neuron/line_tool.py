@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
 
 HANDLE = 5.5
-HANDLE_SHARE = 0.36
+HANDLE_SHARE = 0.27
 """How far the turning handles are from the middle, as a share of the line's length."""
 LEAST_LENGTH = 50
 LEAST_DRAG = 3
