@@ -93,8 +93,9 @@ class Edges:
             row, column = divmod(place, len(targets))
             key = THEME.colors.of_sign(weights[row, column]), int(sizes[row, column] * (SHADES - 0.01))
             groups.setdefault(key, []).append(QLineF(*_ends(sources[row], targets[column])))
+        width = 1 if painter.deviceTransform().m11() > 2 else 0  # A hairline is fast, but fades in an enlarged picture.
         for (color, shade), lines in reversed(groups.items()):
-            painter.setPen(QPen(faded(color, alpha * (shade + 0.7) / SHADES), 0))
+            painter.setPen(QPen(faded(color, alpha * (shade + 0.7) / SHADES), width))
             painter.drawLines(lines)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QBrush, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QPaintEngine, QPainter, QPen, QPixmap
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.plots.base import pen
@@ -32,12 +32,19 @@ class Dots:
                 painter.drawEllipse(QPointF(x, y), size * pixel_ratio / 2, size * pixel_ratio / 2)
         self._sources = corners[[numbers[id(style)] for style in styles]].reshape(-1, 2)
         self._shape = (cell, cell, 1 / pixel_ratio, 1 / pixel_ratio, 0, 1)
+        self._styles, self._size = styles, size
         self._fragments = PrimitiveArray(QPainter.PixmapFragment, 10)
 
     def paint(self, painter: QPainter, pixels: Array, order: Array | slice = slice(None)) -> None:
         """`pixels` has a place for every dot, and `order` picks those to paint."""
         places = pixels[order]
-        if len(places):
+        if painter.paintEngine().type() == QPaintEngine.Type.SVG:  # It would embed the whole sheet for every stamp.
+            for (x, y), dot in zip(places.tolist(), np.arange(len(pixels))[order].tolist(), strict=True):
+                outline, fill = self._styles[dot]
+                painter.setPen(pen(outline.color(), outline.widthF() * min(self._size / 6.5, 1)))
+                painter.setBrush(fill)
+                painter.drawEllipse(QPointF(x, y), self._size / 2, self._size / 2)
+        elif len(places):
             self._fragments.resize(len(places))
             fields = self._fragments.ndarray()
             fields[:, :2], fields[:, 2:4], fields[:, 4:] = places, self._sources[order], self._shape

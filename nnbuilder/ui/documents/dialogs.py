@@ -4,7 +4,7 @@ import os
 import re
 from pathlib import Path
 
-from PySide6.QtCore import QSettings, Qt, QTimer
+from PySide6.QtCore import QDir, QSettings, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 Answer = QMessageBox.StandardButton
@@ -57,7 +57,7 @@ def _ask(window: QWidget, title: str, question: str, *answers: Answer) -> Answer
 
 def _folder() -> str:
     folder = str(QSettings().value("folder", ""))
-    return folder if os.path.isdir(folder) else ""  # noqa: PTH112  `Path.is_dir` raises on a forbidden folder.
+    return folder if os.path.isdir(folder) else QDir.currentPath()  # noqa: PTH112  `Path.is_dir` may raise.
 
 
 def _chosen(dialog: QFileDialog) -> Path | None:

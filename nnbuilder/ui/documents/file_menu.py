@@ -29,6 +29,7 @@ class Documents(QObject):
         self.reports = Reports(window.session, self._show_columns)
         self.opening = Opening(window.session, self.saving, self.reports)
         self.exporting = Exporting(window)
+        self.opening.rows_to_predict.connect(self._predict_for)
 
     def fill_menu(self, menu: QMenu) -> None:
         menu.addAction("&New", "Ctrl+N", self.new)
@@ -92,6 +93,13 @@ class Documents(QObject):
 
         self._session.notify(None)
         show_data_tab(self._window, "Columns")
+
+    def _predict_for(self, path: str) -> None:
+        from nnbuilder.ui.modes.predict.mode import PredictMode
+
+        mode = self._window.show_mode("Predict")
+        assert isinstance(mode, PredictMode)
+        mode.table.open(path)
 
     def _fill_recent(self) -> None:
         menu, paths = self.recent, recent_files()

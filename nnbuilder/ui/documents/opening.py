@@ -4,7 +4,7 @@ import weakref
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject
+from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QGuiApplication
 
 from nnbuilder.data.dataset import Dataset
@@ -23,6 +23,9 @@ Opened = Dataset | tuple[Project, Document]
 
 class Opening(QObject):
     """The file is read before anything is asked or changed, so one that is refused leaves the open work alone."""
+
+    rows_to_predict = Signal(str)
+    """The path of a table that the open weights can only predict for, as it has no target to train on."""
 
     def __init__(self, session: Session, saving: Saving, reports: Reports) -> None:
         super().__init__(session)
@@ -59,7 +62,9 @@ class Opening(QObject):
 
     def _take(self, path: str | None, opened: Opened) -> None:
         session = self._session
-        if isinstance(opened, Dataset):
+        if isinstance(opened, Dataset) and path and _is_for_predicting(session.project, opened):
+            self.rows_to_predict.emit(path)
+        elif isinstance(opened, Dataset):
             session.apply_in_task(
                 f"Open {opened.name}",
                 lambda project, job: with_remarks(binding.open_data(project, opened)),
@@ -82,6 +87,13 @@ class Opening(QObject):
     def _begin_with_table(self) -> None:
         self._saving.begin(Document())
         self._reports.announce()
+
+
+def _is_for_predicting(project: Project, data: Dataset) -> bool:
+    model = project.model
+    if project.data or not (project.learned and model.is_bound and model.output):
+        return False
+    return all(name in data.table for name in model.columns) and model.output.names[0] not in data.table
 
 
 def _read(path: str | None, text: str, options: ReadOptions, job: Job) -> Opened:

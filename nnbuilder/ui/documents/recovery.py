@@ -1,4 +1,4 @@
-"""Keeps a spare copy of unsaved work up to date, and offers those that a crash left behind."""
+"""Keeps spare copies of unsaved work up to date, and offers those that a crash left behind."""
 
 import sys
 import time
@@ -19,6 +19,8 @@ from nnbuilder.ui.session import Session
 AUTOSAVE_MILLISECONDS = 2_000
 REST = 30
 """However large the project, writing copies takes about a thirtieth of the time at most."""
+Plan = dict[SpareCopy, Work | None]
+"""What each copy is to hold."""
 
 
 class Recovery(QObject):
@@ -28,10 +30,8 @@ class Recovery(QObject):
     def __init__(self, session: Session, saving: Saving) -> None:
         super().__init__(saving)
         self._session, self._saving = session, saving
-        self._copy: SpareCopy | None = None
-        self._recovered: list[SpareCopy] = []
-        """They stay until this window has a copy of its own."""
-        self._kept: Work | None = None
+        self._copies: dict[Document, SpareCopy] = {}
+        self._is_on = False
         self._has_failed = False
         self._writer = Runner(self, rest=REST)
         self._writer.finished.connect(self._note_written)
@@ -41,7 +41,7 @@ class Recovery(QObject):
 
     def start(self) -> None:
         self.offer()
-        self._copy = SpareCopy()
+        self._is_on = True
         self._session.changed.connect(self._follow)
         self._saving.changed.connect(self._keep_now)
         if app := QCoreApplication.instance():
@@ -50,9 +50,9 @@ class Recovery(QObject):
     def finish(self) -> None:
         """The window closes with the user's consent, so nothing is left to recover."""
         self._writer.close()
-        copy, self._copy = self._copy, None
-        if copy:
-            self._write(copy, None, self._recovered)
+        self._is_on = False
+        for copy in self._copies.values():
+            copy.remove()
 
     def offer(self) -> None:
         found = left_behind()
@@ -81,10 +81,11 @@ class Recovery(QObject):
     def _take(self, copy: SpareCopy, index: Index, project: Project) -> None:
         if not self._saving.may_leave(partial(self._take, copy, index, project)):
             return
-        is_ours = copy.claim()
+        document = Document(Path(index.path) if index.path else None, index.stamp, is_recovered=True)
         self._session.open(project)
-        self._recovered += [copy] * is_ours
-        self._saving.begin(Document(Path(index.path) if index.path else None, index.stamp, is_recovered=True))
+        if copy.claim():  # Taking the copy over leaves no moment without one.
+            self._copies[document] = copy
+        self._saving.begin(document)
         self.found_changed.emit(bool(left_behind()))
         text = f"Recovered your work on {index.name}. It is not saved yet."
         self._session.notify(Notice(text, {"Save": self._saving.save}, is_problem=False))
@@ -100,47 +101,44 @@ class Recovery(QObject):
             self._timer.start()
 
     def _keep_now(self) -> None:
-        self._writer.cancel()
-        self._kept = None
-        self._keep(always=True)
+        self._writer.cancel()  # It may be resting.
+        self._keep()
 
-    def _keep(self, always: bool = False) -> None:
-        work = next(iter(self._saving.unsaved()), None)
-        if self._copy and (always or work != self._kept):
-            self._kept = work
-            self._writer.refresh(partial(self._write, self._copy, work, list(self._recovered)))
+    def _keep(self) -> None:
+        if self._is_on and (plan := self._plan()):
+            self._writer.refresh(partial(_carry_out, plan))
 
     def _keep_before_exit(self) -> None:
         """The app was told to end, by Ctrl+C for one, and there is nobody to ask."""
         self._writer.close()
-        if self._copy and (unsaved := self._saving.unsaved()):
-            try:
-                self._write(self._copy, unsaved[0], self._recovered)
-            except Refusal as refusal:
-                print(f"The unsaved work could not be kept. {refusal}", file=sys.stderr)
-            self._copy.release()
-        else:
-            self.finish()
+        try:
+            _carry_out(self._plan() if self._is_on else {})
+        except Refusal as refusal:
+            print(f"The unsaved work could not be kept. {refusal}", file=sys.stderr)
+        for copy in self._copies.values():
+            copy.release()
 
-    @staticmethod
-    def _write(
-        copy: SpareCopy, work: Work | None, outdated: list[SpareCopy], progress: Progress = no_progress
-    ) -> list[SpareCopy]:
-        if work:
-            copy.write(work.project, work.name, work.document.path, work.document.stamp, progress)
-        for gone in outdated if work else [copy, *outdated]:
-            gone.remove()
-        return outdated
+    def _plan(self) -> Plan:
+        unsaved = {work.document: work for work in self._saving.unsaved()}
+        self._copies |= {document: SpareCopy() for document in unsaved if document not in self._copies}
+        return {copy: unsaved.get(document) for document, copy in self._copies.items()}
 
-    def _note_written(self, removed: list[SpareCopy]) -> None:
-        self._recovered = [copy for copy in self._recovered if copy not in removed]
+    def _note_written(self) -> None:
         self._has_failed = False
 
     def _note_failure(self, error: Exception) -> None:
         if not isinstance(error, Refusal):
             raise error
-        self._kept = None
         if not self._has_failed:
             self._has_failed = True
             text = f"No spare copy of your work can be kept, so a crash would lose it. {error}"
             self._session.notify(Notice(text, {"Save now": self._saving.save}))
+
+
+def _carry_out(plan: Plan, progress: Progress = no_progress) -> None:
+    for copy, work in plan.items():
+        if work is None:
+            copy.remove()
+    for copy, work in plan.items():
+        if work:
+            copy.write(work.project, work.name, work.document.path, work.document.stamp, progress)

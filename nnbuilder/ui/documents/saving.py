@@ -192,7 +192,10 @@ class Saving(QObject):
         if is_emptied or worth.subject(project) != worth.subject(before):
             document = Document()
         # Undo and redo bring back a project together with its file.
-        self.current = Work(self._documents.setdefault(project, document), project)
+        document = self._documents.setdefault(project, document)
+        if document is not self.current.document:
+            document.given_up = None
+        self.current = Work(document, project)
         self._show_title()
 
     def _show_title(self) -> None:

@@ -33,6 +33,7 @@ class SpareCopy:
         self.folder = folder or own_folder("recovery") / uuid.uuid4().hex
         self._lock = new_lock(self.folder)
         self._whole: tuple[object, str] | None = None
+        self._written: object = None
 
     def claim(self) -> bool:
         """False if a living window has it."""
@@ -46,6 +47,8 @@ class SpareCopy:
     ) -> None:
         from nnbuilder.formats.project_file import SUFFIX, save_project
 
+        if self._written == (project, name, path, stamp) and (self.folder / INDEX).exists():
+            return
         if not (QDir().mkpath(str(self.folder)) and self.claim()):
             raise Refusal(f"Cannot write to {self.folder.parent}.")
         file, basis = uuid.uuid4().hex + SUFFIX, (project.data, project.split, project.drawing)
@@ -56,7 +59,7 @@ class SpareCopy:
         save_project(project, self.folder / file, progress)
         with writing(self.folder / INDEX) as out:
             out.write(msgspec.json.encode(index))
-        self._whole = basis, index.whole
+        self._whole, self._written = (basis, index.whole), (project, name, path, stamp)
         with suppress(OSError):
             for old in self.folder.iterdir():
                 if old.name not in (INDEX, index.whole, index.later):
@@ -81,9 +84,11 @@ class SpareCopy:
         )
 
     def remove(self) -> None:
-        self._whole = None
-        shutil.rmtree(self.folder, ignore_errors=True)
-        self.release()
+        """Only the holder of the lock removes anything."""
+        self._whole = self._written = None
+        if self._lock.isLocked():
+            shutil.rmtree(self.folder, ignore_errors=True)
+            self.release()
 
 
 def left_behind() -> list[tuple[float, Index, SpareCopy]]:

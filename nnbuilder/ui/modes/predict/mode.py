@@ -7,8 +7,18 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt, QTimer
-from PySide6.QtGui import QColor, QDragEnterEvent, QDropEvent, QMouseEvent, QPainter, QTransform
+from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
+from PySide6.QtGui import (
+    QColor,
+    QDragEnterEvent,
+    QDropEvent,
+    QGuiApplication,
+    QKeyEvent,
+    QKeySequence,
+    QMouseEvent,
+    QPainter,
+    QTransform,
+)
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.data.splits import HELD_OUT
@@ -101,6 +111,16 @@ class PredictMode(Blankable):
 
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         """The last move has set the cells already."""
+
+    def event(self, event: QEvent) -> bool:
+        """Here, pasted cells are rows to predict for, and not new data to train on."""
+        is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)
+        if not (is_paste and self._session.project.model.is_bound):
+            return super().event(event)
+        if event.type() == QEvent.Type.KeyPress:
+            self.table.paste(QGuiApplication.clipboard().text())
+        event.accept()
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(self._dropped_table(event) is not None)

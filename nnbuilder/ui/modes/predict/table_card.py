@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import islice
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
@@ -14,6 +15,7 @@ from nnbuilder.data.options import AUTOMATIC, ReadOptions
 from nnbuilder.data.rows import read_for_prediction
 from nnbuilder.data.table import Kind, Table
 from nnbuilder.errors import Refusal
+from nnbuilder.files import writing
 from nnbuilder.formats.predictions import predict_table
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Values, winners
@@ -36,7 +38,9 @@ if TYPE_CHECKING:
 MOST_ROWS_SHOWN = 1_000
 MOST_CELLS_SHOWN = 100_000
 REFRESH_SECONDS = 0.2
-INVITATION = "Open or drop a table that has the same input columns, in any order, to get a prediction for every row."
+INVITATION = (
+    "Open, drop or paste a table that has the same input columns, in any order, to get a prediction for every row."
+)
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +66,7 @@ class TableCard(Card):
         super().__init__("A whole table", "predict_table")
         self._window, self._session = window, window.session
         self.source: Source | None = None
+        self._pasted: TemporaryDirectory[str] | None = None
         self.previewed: Model | None = None
         self.status, self.warning = Readout("small"), Label("", "warning", wrap=True)
         self.sheet = Choice("Sheet", "The sheet to predict for")
@@ -96,6 +101,19 @@ class TableCard(Card):
         self._session.notify(None)
         read = partial(_read, self._session.project.model, path, options)
         self._session.run_task(f"Reading {Path(path).name}", read, self._show_source, refused)
+
+    def paste(self, text: str) -> None:
+        """Pasted cells are kept in a temporary file, since saving reads the table again."""
+        self._pasted = self._pasted or TemporaryDirectory(prefix="nnbuilder-")
+        path = Path(self._pasted.name, "Pasted cells")
+
+        def write(job: Job) -> None:
+            with writing(path) as file:
+                file.write(text.encode("utf-8-sig", errors="replace"))
+
+        if self.source and self.source.path == str(path):
+            self._show_source(None)
+        self._session.run_task("Pasting", write, lambda _: self.open(str(path)))
 
     def ask_to_save(self) -> None:
         if (source := self.source) is None:

@@ -1,0 +1,114 @@
+"""Metrics, column corrections, typed rows, and what is worth saving."""
+
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from sklearn import metrics as sklearn
+from sklearn.dummy import DummyClassifier, DummyRegressor
+
+import nnbuilder
+from nnbuilder.data.loading import load_text
+from nnbuilder.data.options import ReadOptions
+from nnbuilder.data.samples import SAMPLES, make_sample
+from nnbuilder.data.table import Column
+from nnbuilder.project import asking, binding, building, columns, worth
+from nnbuilder.project.metrics import measure
+from nnbuilder.project.slices import Axis
+from nnbuilder.sizing.drawing import Drawing, Stroke
+
+RANDOM = np.random.default_rng(0)
+X = RANDOM.normal(size=(200, 3))
+TEXT = "size,grade,note,team\n" + "".join(f"{n % 13 + 0.5},{n % 3},text {n},{'ab'[n % 2]}\n" for n in range(60))
+
+
+def rows_of(project, held_out):
+    return project.split.held_out if held_out else project.split.training
+
+
+@pytest.mark.parametrize("held_out", [True, False])
+@pytest.mark.parametrize("chances", [(0.3, 0.7), (0.2, 0.5, 0.29, 0.01)])
+def test_class_metrics_match_scikit_learn(chances, held_out):
+    y = np.random.default_rng(1).choice(len(chances), len(X), p=chances)
+    project = binding.start_project(nnbuilder.from_arrays(X, y))
+    found, rows, labels = measure(project, held_out), rows_of(project, held_out), np.unique(y)
+    pair, options = (y[rows], project.model.predict(X[rows])), {"labels": labels, "zero_division": np.nan}
+    assert np.array_equal(found.confusion, sklearn.confusion_matrix(*pair, labels=labels))
+    assert found.accuracy == pytest.approx(sklearn.accuracy_score(*pair))
+    np.testing.assert_allclose(
+        [found.precision, found.recall], sklearn.precision_recall_fscore_support(*pair, **options)[:2]
+    )
+    dummy = DummyClassifier(strategy="most_frequent").fit(X[project.split.training], y[project.split.training])
+    assert found.baseline == pytest.approx(dummy.score(X[rows], y[rows]))
+    assert sorted(found.rows) == sorted(rows[pair[0] != pair[1]])
+    np.testing.assert_allclose(found.confidence, project.model.predict_proba(X[found.rows]).max(1), atol=1e-5)
+    assert np.all(np.diff(found.confidence) <= 0)
+
+
+@pytest.mark.parametrize("held_out", [True, False])
+@pytest.mark.parametrize("unit", [1, 1e300])
+def test_value_metrics_match_scikit_learn(unit, held_out):
+    y = X[:, :2] * (3, 0.01) + (100, 0)
+    project = binding.start_project(nnbuilder.from_arrays(X, y * unit))
+    rows, training = rows_of(project, held_out), project.split.training
+    predicted, guessed = (
+        project.model.predict(X[rows]) / unit,
+        DummyRegressor().fit(X[training], y[training]).predict(X[rows]),
+    )
+    for place, found in enumerate(measure(project, held_out)):
+        actual = y[rows, place]
+        assert found.r2 == pytest.approx(sklearn.r2_score(actual, predicted[:, place]), abs=1e-4)
+        for rmse, values in (found.rmse, predicted), (found.baseline, guessed):
+            assert rmse / unit == pytest.approx(sklearn.root_mean_squared_error(actual, values[:, place]), rel=1e-4)
+        assert found.rows[found.worst[0]] == rows[np.abs(actual - predicted[:, place]).argmax()]
+
+
+def test_profiles_count_as_numpy_does():
+    values = np.append(X[:, 0], np.nan)
+    profile = columns.profile_of(Column("x", "number", values))
+    assert (profile.missing, profile.bars) == (1, tuple(np.histogram(X[:, 0], columns.BARS)[0]))
+    for cells, bars in ([1.0, 3, 3], (1, 0, 2)), ([7.0, 7], (2,)), ([np.nan], ()), ([-1e308, 1e308], (1, *[0] * 14, 1)):
+        assert columns.profile_of(Column("x", "number", np.array(cells))).bars == bars
+
+
+def test_a_column_that_is_put_to_use_becomes_an_input():
+    project = binding.start_project(load_text(TEXT))
+    assert columns.role_of(project, "note") == "left out"
+    for used in columns.set_kind(project, "note", "category"), columns.set_role(project, "note", "input"):
+        assert columns.role_of(used, "note") == "input" and used.fits_data
+    assert columns.set_kind(project, "grade", "category").model.layers[0] == 4
+    assert columns.set_kind(project, "grade", "text").model.columns == ("size",)
+
+
+def test_reading_again_keeps_the_weights_only_if_the_cells_are_the_same():
+    project = replace(binding.start_project(load_text(TEXT)), learned=True)
+    assert columns.read_again(project, ReadOptions(separator="comma")).learned
+    assert not columns.read_again(project, ReadOptions(skip_lines=((2, 2),))).learned
+
+
+@pytest.mark.parametrize("name", SAMPLES)
+def test_a_fresh_sample_is_not_worth_a_question(name):
+    assert not worth.holds_work(binding.open_data(binding.start_project(make_sample("ring")), make_sample(name)))
+
+
+def test_what_took_effort_is_worth_a_question():
+    ring = binding.start_project(make_sample("ring"))
+    assert not worth.holds_work(binding.cleared(ring))
+    for project in (
+        ring.with_weights(ring.network),
+        building.add_neuron(ring, 1, 0).project,
+        replace(ring, drawing=Drawing(("x1", "x2"), (Stroke(((0, 0), (1, 1))),))),
+        replace(ring, data=replace(ring.data, painted=True)),
+        binding.start_project(load_text(TEXT)),
+    ):
+        assert worth.holds_work(project)
+
+
+def test_numbers_are_shown_with_the_digits_that_matter():
+    assert asking.cell_at(Axis("t", 1_700_000_000, 1_700_000_010, 0), 1_700_000_003.14159) == "1700000003.14"
+    assert asking.cell_at(Axis("t", 0, 0.001, 0), 0.000123456) == "0.000123"
+    assert [asking.value_text(*pair) for pair in ((234_567.8, 9e4), (2008.123, 0.8), (0.012345, 1))] == [
+        "234,568",
+        "2,008.123",
+        "0.01235",
+    ]
