@@ -100,6 +100,7 @@ def test_freezing_a_first_layer_bias_says_why_the_weights_freeze_too(user):
     tab = show(user, "Neuron")
     stroke(tab.weights.viewport(), parts(tab, 2).lock.center())
     assert tab.freeze.isChecked() and "frozen with it" in user.session.notice.text
+    assert user.window.notice_bar.height() > 20
 
 
 def test_the_keyboard_reaches_every_weight(user):

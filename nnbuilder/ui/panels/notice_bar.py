@@ -1,7 +1,7 @@
 """The session's notice, floating over the foot of the workspace so that nothing shifts."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
 from nnbuilder.ui.notices import Notice, without_options
 from nnbuilder.ui.session import Session
@@ -64,6 +64,8 @@ class NoticeBar(QFrame):
         buttons = sum(button.sizeHint().width() + 8 for button in self.buttons.values())
         wanted = (text + buttons if len(self.buttons) == 1 else max(text, buttons)) + 70
         width = min(wanted, max(WIDEST, buttons + 40), self._workspace.width() - 40)
+        for layout in self.findChildren(QLayout):
+            layout.invalidate()  # Or the first notice is measured as it was while empty, and gets no height.
         height = self.heightForWidth(width)
         self.setGeometry(18, self._workspace.height() - height - 16, width, height)
 
