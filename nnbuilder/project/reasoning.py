@@ -36,13 +36,13 @@ def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
         [join] = joins
         line = deduction.lines[0] * (1 if join.on else -1)
         says = f"{classes[join.code]} where {inequality(deduction, line)}; otherwise {rest}"
-        text = "One neuron draws one line, and the output neuron can be that one."
+        text = "One neuron draws one line, and the output neuron can be that one." + _numbering(deduction)
         return [Reason("1 line needs no hidden layer", text, {(1, output_of(join.code, classes)): says})]
 
     found = [
         Reason(
             f"These {lines} lines are {lines} first-layer neurons",
-            "Each fires on one side of its line." + _sharing(deduction),
+            "Each fires on one side of its line." + _sharing(deduction) + _numbering(deduction),
             {(1, index): inequality(deduction, line) for index, line in enumerate(deduction.lines)},
         )
     ]
@@ -54,7 +54,7 @@ def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
             Reason("The output makes the joins alone", text, _votes(model.network.matrices[1], names, classes)),
         ]
     ways = [_all_of(join, names) for join in joins]
-    heading, text = "The output joins the lines", "Each class is one piece, so no layer is spent on joins."
+    heading, text = "The output joins the lines", "No class needs more than one join, so no layer is spent on them."
     if len(classes) == 2:
         text = "One class is a single piece with no dents, so one join is enough."
     if last == 3:
@@ -100,6 +100,12 @@ def _sharing(deduction: Deduction) -> str:
     if idle:
         notes.append(f" {counted(idle, 'more line has', 'more lines have')} one class on both sides, and no neuron.")
     return "".join(notes)
+
+
+def _numbering(deduction: Deduction) -> str:
+    """How a category is a number in the lines' equations."""
+    axes = (axis for axis in deduction.regions.sheet.axes if axis.labels)
+    return "".join(f" Here {axis.name} counts from 0 ({axis.labels[0]}) along its axis." for axis in axes)
 
 
 def _all_of(join: Join, names: Sequence[str]) -> str:

@@ -1,13 +1,14 @@
 import numpy as np
 import pytest
 
+from nnbuilder import deduce, from_arrays
 from nnbuilder.data.samples import make_sample
 from nnbuilder.data.splits import split_rows
 from nnbuilder.engine.settings import Settings
 from nnbuilder.errors import Refusal
 from nnbuilder.model.fitting import continue_fit
 from nnbuilder.model.model import load_model
-from nnbuilder.sizing.deduce import deduce, work_out
+from nnbuilder.sizing.deduce import work_out
 from nnbuilder.sizing.drawing import Choice, Drawing, Stroke
 from nnbuilder.sizing.sheet import Sheet
 from tests.sizing.boundaries import STAR, TRIANGLE, WEDGE, ZIGZAG, closed, dataset, parity, square, star
@@ -48,7 +49,7 @@ def worked_out(data, *strokes, choices=()):
 )
 @pytest.mark.parametrize("swapped", [0, 1])
 def test_the_worked_examples(boundaries, by_rule, smallest, swapped):
-    data = dataset(X, parity(X, *boundaries) ^ swapped)
+    data = from_arrays(X, parity(X, *boundaries) ^ swapped)
     for is_smallest, layers in (False, by_rule), (True, smallest):
         model = deduce(data, boundaries, is_smallest)
         assert model.layers == (layers or model.layers)

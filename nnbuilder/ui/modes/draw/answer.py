@@ -114,7 +114,7 @@ def answer(board: Board, drawing: Drawing, smallest: bool, colors: Colors, progr
     lines = _lines(deduction, model, colors)
     return Answer(
         drawing,
-        deduction.note,
+        deduction.note and f"{deduction.note} Such strokes are grey.",
         deduction,
         _areas(deduction),
         wrong,

@@ -2,10 +2,11 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtWidgets import QStackedWidget
+from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nnbuilder.errors import Refusal
 from nnbuilder.project import drawn
@@ -50,6 +51,11 @@ class DrawMode(QStackedWidget):
         self.addWidget(self._panes)
         self.addWidget(self._blocked)
 
+        left, right = self.drawing, self.network
+        controls: list[QWidget] = [*left.columns, left.clear, left.plot, left.lines, right.from_line, right.smallest]
+        controls += [right.reasons, right.use, right.soften, right.restart]
+        for one, following in pairwise(controls):
+            self.setTabOrder(one, following)
         self.network.use.clicked.connect(self.use)
         self.network.soften.clicked.connect(self.soften)
         self.network.restart.clicked.connect(self.train_from_random)

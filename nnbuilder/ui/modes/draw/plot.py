@@ -209,6 +209,8 @@ class DrawPlot(Plot):
 
     def _neuron_at(self, answer: Answer, pixel: Array) -> int | None:
         """That of the line under the pointer, or else of the join that it is in."""
+        if self.pen.corner_under():
+            return None
         if (segment := self.pen.segment_under()) and segment in answer.line_of:
             return answer.line_of[segment].node
         if answer.lines:
