@@ -86,9 +86,11 @@ def read_any_target(path: str | None, text: str, options: ReadOptions, progress:
         return loading.load(path, target, options=options, progress=progress)
 
     try:
-        return read(None)
+        data = read(None)
     except roles.UnfitTarget as unfit:
         return read(unfit.instead)
+    is_like_names = len(data.classes) > max(len(data.table) / 2, roles.MOST_NUMBERED_CLASSES)
+    return read(data.features[-1]) if is_like_names and len(data.features) > 1 else data
 
 
 def read_again(project: Project, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress) -> Project:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from functools import partial
 
 from PySide6.QtCore import QTimer
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QPaintEngine, QPainter
 from PySide6.QtWidgets import QWidget
 
 
@@ -24,3 +24,8 @@ def painting(widget: QWidget) -> Iterator[QPainter]:
     """The painter for a `paintEvent`."""
     with contained(), QPainter(widget) as painter:
         yield painter
+
+
+def is_svg(painter: QPainter) -> bool:
+    """Some shortcuts that make painting fast come out wrong in an exported SVG."""
+    return painter.paintEngine().type() == QPaintEngine.Type.SVG

@@ -109,7 +109,7 @@ class TextTable(QTableView):
             header.setFont(font(12))
             header.setHighlightSections(False)
             header.setSectionsClickable(False)
-            header.setTextElideMode(Qt.TextElideMode.ElideRight)
+            header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             header.setMinimumSectionSize(ROW_HEIGHT)
         self.horizontalHeader().setFixedHeight(ROW_HEIGHT + 1)
         self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)

@@ -80,6 +80,12 @@ def test_a_column_that_is_put_to_use_becomes_an_input():
     assert columns.set_kind(project, "grade", "text").model.columns == ("size",)
 
 
+def test_a_last_column_of_names_is_not_taken_for_classes():
+    text = "size,team,name\n" + "".join(f"{n % 13 + 0.5},{'ab'[n % 2]},car {n % 250}\n" for n in range(300))
+    data = columns.read_any_target(None, text, ReadOptions())
+    assert (data.targets, data.features) == (("team",), ("size",))
+
+
 def test_reading_again_keeps_the_weights_only_if_the_cells_are_the_same():
     project = replace(binding.start_project(load_text(TEXT)), learned=True)
     assert columns.read_again(project, ReadOptions(separator="comma")).learned

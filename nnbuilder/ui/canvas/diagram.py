@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QBrush, QColor, QImage, QPaintEngine, QPainter, QPainterPath, QPen, QTransform
+from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.model.model import Model
@@ -12,6 +12,7 @@ from nnbuilder.project.names import UNBOUND, counted, layer_name, node_name
 from nnbuilder.project.tuning import is_neuron_frozen
 from nnbuilder.ui.canvas.edges import Edges
 from nnbuilder.ui.canvas.layout import FOOTER_HEIGHT, TITLE_HEIGHT, Column, Layout, Node
+from nnbuilder.ui.containment import is_svg
 from nnbuilder.ui.pointer import Edge
 from nnbuilder.ui.shading import neuron_colors
 from nnbuilder.ui.theme import THEME, faded, font
@@ -200,7 +201,7 @@ def _paint_bias(painter: QPainter, box: QRectF, bias: float) -> None:
 
 def _fill_with(painter: QPainter, picture: QImage | None, box: QRectF, radius: float) -> None:
     """Set the brush for a node. An SVG cannot stretch a brush, so there the picture is drawn through a mask."""
-    if picture and painter.paintEngine().type() == QPaintEngine.Type.SVG:
+    if picture and is_svg(painter):
         mask = QPainterPath()
         mask.addRoundedRect(box, radius, radius)
         painter.save()

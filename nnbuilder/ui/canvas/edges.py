@@ -9,6 +9,7 @@ from PySide6.QtGui import QPainter, QPainterPath, QPen
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.network import Network
 from nnbuilder.ui.canvas.layout import Layout, Node
+from nnbuilder.ui.containment import is_svg
 from nnbuilder.ui.pointer import Edge
 from nnbuilder.ui.theme import THEME, faded
 
@@ -93,7 +94,8 @@ class Edges:
             row, column = divmod(place, len(targets))
             key = THEME.colors.of_sign(weights[row, column]), int(sizes[row, column] * (SHADES - 0.01))
             groups.setdefault(key, []).append(QLineF(*_ends(sources[row], targets[column])))
-        width = 1 if painter.deviceTransform().m11() > 2 else 0  # A hairline is fast, but fades in an enlarged picture.
+        # A hairline is fast, but fades in an enlarged picture.
+        width = 1 if painter.deviceTransform().m11() > 2 or is_svg(painter) else 0
         for (color, shade), lines in reversed(groups.items()):
             painter.setPen(QPen(faded(color, alpha * (shade + 0.7) / SHADES), width))
             painter.drawLines(lines)

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QBrush, QPaintEngine, QPainter, QPen, QPixmap
+from PySide6.QtGui import QBrush, QPainter, QPen, QPixmap
 
 from nnbuilder.engine.calls import Array
+from nnbuilder.ui.containment import is_svg
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.region_plot import REACH
 from nnbuilder.ui.theme import THEME
@@ -38,7 +39,7 @@ class Dots:
     def paint(self, painter: QPainter, pixels: Array, order: Array | slice = slice(None)) -> None:
         """`pixels` has a place for every dot, and `order` picks those to paint."""
         places = pixels[order]
-        if painter.paintEngine().type() == QPaintEngine.Type.SVG:  # It would embed the whole sheet for every stamp.
+        if is_svg(painter):  # It would embed the whole sheet for every stamp.
             for (x, y), dot in zip(places.tolist(), np.arange(len(pixels))[order].tolist(), strict=True):
                 outline, fill = self._styles[dot]
                 painter.setPen(pen(outline.color(), outline.widthF() * min(self._size / 6.5, 1)))

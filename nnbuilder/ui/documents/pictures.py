@@ -4,10 +4,11 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
 from functools import partial
+from html import escape
 
 import pyqtgraph as pg
 from PySide6.QtCore import QBuffer, QMargins, QPoint, QPointF, QRect, QSize, Qt
-from PySide6.QtGui import QImage, QImageWriter, QPainter, QPen, QRegion, QTransform
+from PySide6.QtGui import QFontInfo, QImage, QImageWriter, QPainter, QPen, QRegion, QTransform
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from nnbuilder.ui.canvas.view import Canvas
@@ -55,7 +56,9 @@ class Picture:
         with QPainter(svg) as painter:
             painter.fillRect(QRect(QPoint(), self.size), THEME.colors.surface)
             self.paint(painter)
-        return bytes(buffer.data().data())
+        # Qt writes its own alias for the font, which browsers do not know and replace with a serif one.
+        asked, used = (f'font-family="{escape(each.family())}'.encode() for each in (font(13), QFontInfo(font(13))))
+        return bytes(buffer.data().data()).replace(asked + b'"', used + b', sans-serif"')
 
 
 def png_bytes(image: QImage) -> bytes:

@@ -258,7 +258,10 @@ class PredictMode(Blankable):
         project, row = self._session.project, self._row
         if row is None or project.data is None or row >= len(project.data.table):
             return ""
-        actual = ", ".join(project.data.table[name].text(row) or "not known" for name in project.data.targets)
+        targets = [project.data.table[name] for name in project.data.targets]
+        is_value = project.data.task == "regression"
+        cells = [f"{each.values[row]:.10g}" if is_value and each.text(row) else each.text(row) for each in targets]
+        actual = ", ".join(cell or "not known" for cell in cells)
         return f"Row {row + 1:,}{', held out,' * (int(project.split.roles[row]) == HELD_OUT)} is really {actual}"
 
     def _paint_marker(self, painter: QPainter, to_pixels: QTransform) -> None:

@@ -19,7 +19,7 @@ from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.data.tab import show_data_tab
 from nnbuilder.ui.tabs.metrics.views import AgreementPlot, confusion_cells, miss_cells, mistake_cells
-from nnbuilder.ui.text_table import TextTable
+from nnbuilder.ui.text_table import MOST_FITTED, TextTable
 from nnbuilder.ui.widgets import Choice, Follower, Label, Readout, Segmented, column, row, splitter
 
 if TYPE_CHECKING:
@@ -133,8 +133,7 @@ class MetricsTab(Blankable):
         headers = self.confusion.cells.headers
         self.confusion.show_cells(confusion_cells(metrics))
         if headers != self.confusion.cells.headers:
-            wanted = min(self.confusion.whole_size().width() + 14, int(0.62 * self.width()))
-            self._panes.setSizes([wanted, self.width() - wanted - 22])
+            self._fit_confusion(len(metrics.classes))
         places, kind = np.arange(len(metrics.rows)), ""
         if self._cell and max(self._cell) < len(metrics.classes):
             actual, predicted = self._cell
@@ -144,6 +143,16 @@ class MetricsTab(Blankable):
         self.caption.setText((counted(len(places), "mistake") if len(places) else "No mistakes") + (kind or advice))
         self._listed = metrics.rows[places]
         self.mistakes.show_cells(mistake_cells(metrics, places, data_of(project).table))
+
+    def _fit_confusion(self, classes: int) -> None:
+        """Long class names give way, so that precision and recall stay in sight."""
+        table, room = self.confusion, int(0.64 * self.width())
+        if classes <= MOST_FITTED and (excess := table.whole_size().width() + 14 - room) > 0:
+            width = (sum(map(table.columnWidth, range(classes))) - excess) // classes
+            for place in range(classes):
+                table.setColumnWidth(place, max(width, min(table.columnWidth(place), 48)))
+        wanted = min(table.whole_size().width() + 14, room)
+        self._panes.setSizes([wanted, self.width() - wanted - 22])
 
     def _show_values(self, project: Project, metrics: ValueMetrics) -> None:
         rmse, baseline = (value_text(value, value) for value in (metrics.rmse, metrics.baseline))
