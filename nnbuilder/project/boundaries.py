@@ -9,12 +9,13 @@ from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import Evaluator
 from nnbuilder.errors import Progress, no_progress
+from nnbuilder.model.inputs import NumberInput
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Values
 from nnbuilder.project.slices import Slice, cached_sweep
 
 MOST_PIECES = 32
-PIECE_STEPS = 193
+PIECE_STEPS = 129
 
 
 @dataclass(frozen=True, eq=False)
@@ -70,6 +71,12 @@ def has_side(model: Model, level: int) -> bool:
     """Inputs have no boundary, and nor has an output that is a value."""
     network = model.network
     return 0 < level < network.output_level or (level > 0 and network.activations[-1] != "linear")
+
+
+def is_straight(model: Model, cut: Slice) -> bool:
+    """The first layer's boundaries are flat on this slice. Categories and derived inputs bend them."""
+    along = (node for node in model.inputs if node and not node.kinds.keys().isdisjoint(cut.shown))
+    return all(isinstance(node, NumberInput) for node in along)
 
 
 def has_pieces(model: Model, cut: Slice) -> bool:

@@ -13,8 +13,8 @@ FINE_SIDE = 32
 """Small images are drawn about this large and then averaged down."""
 MOST_STRETCH = 1.6
 """A narrow drawing is widened, but a 1 must stay a stroke."""
-PEN_RADII = np.linspace(0.04, 0.2, 17)
-"""As shares of a figure's height."""
+PEN_RADII = np.linspace(0.27, 0.67, 17)
+"""As shares of the usual ink for each unit of height. Even the longest figure gets a pen of about the usual width."""
 MOST_DABS = 600
 
 
@@ -45,7 +45,7 @@ class Hand:
         ink = float(max(np.percentile(images, (0.5, 99.5)), key=lambda level: abs(level - paper)))
         ink = paper + 1 if ink == paper else ink
         inked = ((images - paper) / (ink - paper)).clip(0, 1)
-        size = np.array([np.median(inked.max(axis).sum(1)) for axis in (1, 2)]) / side
+        size = np.median([inked.max(1).sum(1), (inked.max(2) > 0.25).sum(1)], axis=1) / side
         return cls(side, paper, ink, size.clip(0.2, 1), _centre(inked.mean(0)), float(np.median(inked.mean((1, 2)))))
 
     def shares(self, image: Array) -> Array:
@@ -56,11 +56,11 @@ class Hand:
         """Strokes are points × 2, across and down, anywhere and of any size. The image is in the data's own units."""
         dabs = _dabs(strokes)
         dabs -= (dabs.min(0) + dabs.max(0)) / 2
-        radius = 0.1 * self.size[1]
+        radii = PEN_RADII * max(self.cover, 0.02) / self.size[1]
+        radius = radii[0]
         for _ in range(2):  # The pen's width decides the room for the strokes, and their length decides the width.
             placed = self._fitted(dabs, radius)
             distances = self._distances(placed + 0.5)
-            radii = PEN_RADII * self.size[1]
             radius = radii[np.abs((distances.ravel() < radii[:, None]).mean(1) - self.cover).argmin()]
         placed = self._fitted(dabs, radius) + 0.5
         room = np.maximum(1 - placed.max(0) - radius, 0)

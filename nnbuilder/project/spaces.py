@@ -15,7 +15,7 @@ from nnbuilder.project.names import node_name
 from nnbuilder.project.slices import MARGIN, Axis
 
 BOUNDS = {"tanh": (-1, 1), "sine": (-1, 1), "sigmoid": (0, 1), "step": (0, 1), "softmax": (0, 1)}
-FIRST_TURNS, LATER_TURNS = 40, 6
+FIRST_TURNS, LATER_TURNS = 80, 6
 
 Directions = Mapping[int, Array]
 """For each node of a wide layer, by its id, how far it pushes a row across and up."""

@@ -20,10 +20,16 @@ from nnbuilder.ui.theme import THEME, faded, font
 
 HEIGHT = 0.8
 """A box a little lower than it is wide suits a pane that is."""
+MOST_FILLED = 6
 SLABS = 8
 """Dots and the surface are painted in this many slabs from back to front, which costs far less than one by one."""
 KEY_DEGREES, DRAG_DEGREES = 6, 0.6
-KEY_TURNS = {Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0), Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1)}
+KEY_TURNS: Mapping[int, tuple[int, int]] = {
+    Qt.Key.Key_Left: (-1, 0),
+    Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1),
+    Qt.Key.Key_Down: (0, 1),
+}
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 AS_IS = QTransform()
 
@@ -85,7 +91,7 @@ class Turntable(QWidget):
             self.click(event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if turn := KEY_TURNS.get(Qt.Key(event.key())):
+        if turn := KEY_TURNS.get(event.key()):
             self._look(self.camera.moved(turn[0] * KEY_DEGREES, turn[1] * KEY_DEGREES))
         elif event.key() == Qt.Key.Key_Home:
             self._look(Camera())
@@ -148,10 +154,13 @@ class BoxPainter:
             self._title((start + end) / 2 + outward * (max(reaches, default=1) + 8), end - start, axis.column)
 
     def boundaries(self, scene: Scene, tints: Mapping[int, str], lit: Collection[int] = ()) -> None:
-        painter = self._painter
+        painter, is_filled = self._painter, len(scene.planes) <= MOST_FILLED
         for node, corners in scene.planes.items():
-            painter.setPen(pen(tints[node], 2) if node in lit else pen(faded(tints[node], 0.85), 1, dashed=True))
-            is_filled = len(scene.planes) <= 6
+            painter.setPen(
+                pen(tints[node], 2)
+                if node in lit
+                else pen(faded(tints[node], 0.85 if is_filled else 0.4), 1, dashed=True)
+            )
             painter.setBrush(
                 faded(tints[node], 0.25 if node in lit else 0.09) if is_filled or node in lit else Qt.BrushStyle.NoBrush
             )

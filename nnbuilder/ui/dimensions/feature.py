@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
 
-from nnbuilder.project.boundaries import MOST_PIECES, has_pieces
+from nnbuilder.project.boundaries import MOST_PIECES, has_pieces, is_straight
 from nnbuilder.project.collapse import is_linear
 from nnbuilder.project.names import layer_name
 from nnbuilder.ui.dimensions.equation import Equation
@@ -110,12 +110,15 @@ class Dimensions(QObject):
     def _offer_levels(self) -> None:
         model, cut = self._session.project.model, self._live.cut
         output, is_space = model.network.output_level, self.view == SOLID and len(cut.columns) > 2
-        options = {PIECES: "Pieces"} if has_pieces(model, cut) else {}
+        options = (
+            {PIECES: "Some pieces" if model.layers[-2] > MOST_PIECES else "Pieces"} if has_pieces(model, cut) else {}
+        )
+        is_flat = is_straight(model, cut.solid if is_space else cut)
         for level in range(1, output):
-            first, later = (
-                ("planes", "surfaces") if is_space else ("lines", "curves" if len(cut.shown) == 2 else "lines")
-            )
-            options[level] = f"{layer_name(model, level)} {first if level == 1 else later}"
+            is_bent = len(cut.shown) > 1 and (level > 1 or not is_flat)
+            shapes = (("lines", "curves"), ("planes", "surfaces"))[is_space][is_bent]
+            some = "Some " if model.layers[level] > (MOST_SHEETS if is_space and is_bent else MOST_LINES) else ""
+            options[level] = f"{some}{layer_name(model, level)} {shapes}"
         options[output] = "Output only"
         chosen = output if self._chosen_level == -1 else self._chosen_level
         level = chosen if chosen is not None and chosen in options else next(iter(options))
@@ -124,15 +127,5 @@ class Dimensions(QObject):
         self.overlay.show_level(level)
         if SOLID in self._views:
             self.solid.show_level(level)
-        self._card.explain_lines(self._notes(level, is_space))
-
-    def _notes(self, level: int, is_space: bool) -> list[Entry]:
-        """What the legend must add for the plot to be read rightly."""
-        model, colors = self._session.project.model, THEME.colors
-        is_value = model.network.activations[-1] == "linear"
-        notes = [Entry("average prediction", colors.accent, "line")] * (is_space and is_value)
-        width = model.layers[-2] if level == PIECES else model.layers[level]
-        most = MOST_PIECES if level == PIECES else MOST_SHEETS if is_space and level > 1 else MOST_LINES
-        if width > most and level < model.network.output_level:
-            notes.append(Entry(f"some of {width:,} neurons", colors.muted, "dashes"))
-        return notes
+        is_average = is_space and model.network.activations[-1] == "linear"
+        self._card.explain_lines([Entry("average prediction", THEME.colors.accent, "line")] * is_average)

@@ -29,7 +29,7 @@ from nnbuilder.ui.theme import THEME, faded, font
 PIECES = 0
 """In place of a level: the pieces of a fitted curve."""
 MOST_NAMED = 6
-MOST_SHEETS = 4
+MOST_SHEETS = 5
 """Bent boundaries in three dimensions hide one another."""
 
 

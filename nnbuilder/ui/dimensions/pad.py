@@ -102,7 +102,7 @@ class Sheet(QWidget):
         self._is_down = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := KEY_TURNS.get(Qt.Key(event.key())):
+        if step := KEY_TURNS.get(event.key()):
             self._uses_keys, is_drawing = True, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             self._move(*self._nib, is_drawing)
             self._move(self._nib[0] + step[0] * KEY_STEP, self._nib[1] + step[1] * KEY_STEP, is_drawing)

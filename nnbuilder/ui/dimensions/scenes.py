@@ -10,11 +10,10 @@ from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Split
 from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Progress
-from nnbuilder.model.inputs import NumberInput
 from nnbuilder.model.outputs import Target, Values
-from nnbuilder.project.boundaries import sides_on, sums_on
+from nnbuilder.project.boundaries import is_straight, sides_on, sums_on
 from nnbuilder.project.document import Project
-from nnbuilder.project.slices import Axis, Slice, axis_of, cached_sweep
+from nnbuilder.project.slices import Axis, Slice, axis_of
 from nnbuilder.project.surfaces import dividing_surface, flat_cut, height_surface
 from nnbuilder.ui.dimensions.box import Scene
 from nnbuilder.ui.dimensions.overlay import MOST_SHEETS, Focus
@@ -53,14 +52,8 @@ def _in_space(scene: Scene, project: Project, cut: Slice, focus: Focus, progress
         outputs = outputs[cut.target_among(len(outputs)) :][:1]
     if sums := sums_on(model, cut, steps, outputs, progress):
         scene = replace(scene, surface=dividing_surface(np.array(list(sums.values()))))
-    is_straight = all(
-        isinstance(model.inputs[index], NumberInput) for index in cached_sweep(model.inputs, cut, 2).varying
-    )
-    flat = (
-        [node for node in focus.nodes(model) if node in network.ids[1]]
-        if is_straight and network.output_level > 1
-        else []
-    )
+    has_planes = network.output_level > 1 and is_straight(model, cut)
+    flat = [node for node in focus.nodes(model) if has_planes and node in network.ids[1]]
     # A grid of two steps is the box's corners: the origin, and one step along each axis at 1, 2 and 4.
     planes = {node: flat_cut(sums[[1, 2, 4]] - sums[0], sums[0]) for node, sums in sums_on(model, cut, 2, flat).items()}
     bent = [node for node in focus.nodes(model, MOST_SHEETS) if node not in planes]

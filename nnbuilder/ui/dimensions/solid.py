@@ -1,5 +1,6 @@
 """The data, the neurons' planes and the network's surface in three dimensions."""
 
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
@@ -22,6 +23,8 @@ from nnbuilder.ui.session import Session
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import describe
 
+NAME_ROOM = 34
+
 
 class SolidView(Turntable):
     def __init__(self, session: Session, live: Live, pointer: Pointer) -> None:
@@ -36,7 +39,7 @@ class SolidView(Turntable):
         self.staged: Staged | None = None
         self.pixels = np.empty((0, 2))
         """Where the dots were last painted."""
-        signals = session.changed, live.cut_changed, pointer.hover_changed, pointer.selection_changed
+        signals = live.framed, pointer.hover_changed, pointer.selection_changed
         self.feed = Feed(self, self._plan, self._take, 66, *signals)
         pointer.row_changed.connect(self.update)
 
@@ -61,11 +64,7 @@ class SolidView(Turntable):
             box.boundaries(scene, tints, staged.focus.lit)
             self.pixels = box.contents(scene, self._dots_of(staged))
             box.labels(scene.axes, with_ticks=True)
-            for node, corners in scene.planes.items():
-                place = model.network.find(node)
-                if place and len(corners) and (node in staged.focus.lit or len(scene.planes) <= MOST_NAMED):
-                    x, y, _ = min(box.project(corners), key=lambda corner: corner[1])
-                    draw_tag(painter, QPointF(x, y), node_name(model, *place), tints[node], QRectF(self.rect()))
+            self._name_planes(painter, box, staged, tints)
             if staged.points:
                 ring(painter, self.pixels[staged.points.rows == self._pointer.row])
             painter.setFont(font(11))
@@ -73,8 +72,20 @@ class SolidView(Turntable):
             hint = "arrow keys turn" if self.hasFocus() else "drag to turn"
             painter.drawText(self.rect(), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, hint)
 
+    def _name_planes(self, painter: QPainter, box: BoxPainter, staged: Staged, tints: Mapping[int, str]) -> None:
+        """Each at its highest corner that no other name has taken."""
+        model, planes = staged.project.model, staged.scene.planes
+        taken: list[QPointF] = []
+        for node, corners in planes.items():
+            place = model.network.find(node)
+            if place and len(corners) and (node in staged.focus.lit or len(planes) <= MOST_NAMED):
+                spots = [QPointF(x, y) for x, y, _ in sorted(box.project(corners), key=lambda corner: corner[1])]
+                free = (spot for spot in spots if all((spot - other).manhattanLength() > NAME_ROOM for other in taken))
+                taken.append(next(free, spots[0]))
+                draw_tag(painter, taken[-1], node_name(model, *place), tints[node], QRectF(self.rect()))
+
     def _plan(self) -> Work | None:
-        project, cut = self._session.project, self._live.cut
+        project, cut = self._live.frame.project, self._live.frame.cut
         if not has_solid(project, cut):
             return None
         return partial(stage, project, cut.solid, Focus.of(project.model, self._level, self._pointer))

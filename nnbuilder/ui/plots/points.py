@@ -19,7 +19,7 @@ from nnbuilder.ui.theme import THEME, Colors, faded
 MOST_POINTS = 2_000
 SHOWN_SEED = 2**40
 """With the seed that split the rows, a random part of them would be just the held-out ones."""
-OPACITIES = (1.0, 0.6, 0.35, 0.18)
+OPACITIES = (1.0, 0.62, 0.4, 0.24)
 VALUE_SHADES = 8
 PROBABILITY = Axis("probability", -0.08, 1.08, 0.5)
 
@@ -56,7 +56,8 @@ def points_on(cut: Slice, data: Dataset, split: Split) -> Points:
         along.append(up.places(data.table, rows))
     else:
         up = PROBABILITY
-        along.append(data.class_codes[rows] / max(len(data.classes) - 1, 1))
+        # Each row stands where its class's curve should be. Two classes share one curve.
+        along.append(data.class_codes[rows] if len(data.classes) <= 2 else np.ones(len(rows)))
     places = np.column_stack(along)
     seen = np.flatnonzero(~np.isnan(places).any(1))
     fade = _fade(cut, data, rows[seen])

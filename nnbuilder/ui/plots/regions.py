@@ -39,7 +39,7 @@ class RegionsCard(Card):
         Follower(self, self._show_frame, live.framed)
         Follower(self, self._show_score, live.scored)
         Follower(self, self._light, pointer.hover_changed, pointer.selection_changed)
-        Follower(self, self._show_selected_target, pointer.selection_changed)
+        Follower(self, self._show_selected_target, pointer.selection_changed, live.framed)
 
     def explain_lines(self, entries: Sequence[Entry]) -> None:
         """Put these in the legend in place of its entry for the first layer's lines."""

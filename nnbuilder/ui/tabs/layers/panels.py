@@ -20,13 +20,13 @@ from nnbuilder.project.slices import Axis, axis_of
 from nnbuilder.project.spaces import Space, spaces_of
 from nnbuilder.project.surfaces import box_grid, dividing_surface, flat_cut
 from nnbuilder.ui.dimensions.box import Scene
+from nnbuilder.ui.frames import MOST_LINES
 from nnbuilder.ui.pictures import class_indexes
 from nnbuilder.ui.plots.points import SHOWN_SEED, Points, shown_rows
 from nnbuilder.ui.shading import as_image, class_pixels
 from nnbuilder.ui.theme import Colors
 
 MOST_ROWS = 500
-MOST_CUTS = 8
 REGION_STEPS, REGION_REACH, SURFACE_STEPS = 65, 0.25, 7
 
 
@@ -107,4 +107,4 @@ def _panel(project: Project, space: Space, points: Points, colors: Colors) -> Pa
 
 
 def _planes(nodes: Sequence[int], cuts: Array) -> Mapping[int, Array]:
-    return {node: flat_cut(cut[:-1], cut[-1]) for node, cut in zip(nodes[:MOST_CUTS], cuts.T, strict=False)}
+    return {node: flat_cut(cut[:-1], cut[-1]) for node, cut in zip(nodes[:MOST_LINES], cuts.T, strict=False)}
