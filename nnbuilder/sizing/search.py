@@ -14,6 +14,7 @@ from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
 from nnbuilder.engine.network import Network
 from nnbuilder.engine.settings import check_choice, check_count
 from nnbuilder.engine.stack import Race, Runner, State, room_for, share_stacks, step_cost
+from nnbuilder.engine.threads import threads_for
 from nnbuilder.engine.training import Training
 from nnbuilder.errors import Progress, Refusal, no_progress
 from nnbuilder.model.fitting import new_model
@@ -66,12 +67,13 @@ def search(
     split = split_rows(data, chosen.held_out, chosen.seed)
     problem = Problem(new_model(data, split.training, (), (), chosen), data, split, chosen)
     trial = Search(problem, activation or suggestion.activation, candidates, folds, epochs)
-    finish(as_part(trial.run(), 0, SEARCH_SHARE), report)
-    found = trial.snapshot()
-    advice = recommend(found)
-    if advice is None:
-        raise problem.diverged("Every size")
-    model = finish(as_part(trial.train(advice.pick), SEARCH_SHARE, 1), report)
+    with threads_for(max(candidate.parameters for candidate in trial.snapshot())):
+        finish(as_part(trial.run(), 0, SEARCH_SHARE), report)
+        found = trial.snapshot()
+        advice = recommend(found)
+        if advice is None:
+            raise problem.diverged("Every size")
+        model = finish(as_part(trial.train(advice.pick), SEARCH_SHARE, 1), report)
     return SearchResult(model, advice.reason, found, advice.pick, trial.rows)
 
 

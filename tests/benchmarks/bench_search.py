@@ -84,7 +84,7 @@ def main():
         data = nnbuilder.load(path, target=target)
         tables[data.name] = data
     rows = [against_default_training(name, data) for name, data in tables.items()]
-    rows.append(("Mean", *np.mean([row[1:] for row in rows], axis=0)))
+    rows.append(("All", max(row[1] for row in rows), *np.mean([row[2:] for row in rows], axis=0)))
     print_table(
         f"The default search against default training, over {len(SEEDS)} seeds",
         ["Data", "Slowest search (target 5 s)", "Held-out: search", "train", "Parameters: search", "train"],

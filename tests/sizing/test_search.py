@@ -5,6 +5,7 @@ import numpy as np
 import pytest
 
 from nnbuilder.api import train
+from nnbuilder.data.loading import from_arrays
 from nnbuilder.data.samples import generate_for_shape, make_sample
 from nnbuilder.data.splits import FIT, HELD_OUT, NO_TARGET, Split, split_rows
 from nnbuilder.data.table import Table
@@ -94,6 +95,14 @@ def test_one_small_layer_for_the_ring_and_hopeless_sizes_are_dropped():
     assert result.pick.hidden[0] <= 8
     assert result.model.report.held_out.value >= 0.97
     assert {each.hidden: each.state for each in result.candidates}[(2,)] == "dropped"
+
+
+@pytest.mark.parametrize("rows", [6, 13])
+def test_a_handful_of_rows_can_be_searched(rows):
+    x = np.arange(rows, dtype=float)[:, None]
+    result = search(from_arrays(x, (x[:, 0] > 2).astype(int)), [(), (2,)])
+    assert len(result.pick.validation.folds) == 5
+    assert list(result.model.predict([[-5], [20]])) == [0, 1]
 
 
 def test_the_pick_solves_the_spirals():

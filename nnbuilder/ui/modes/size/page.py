@@ -76,6 +76,8 @@ class Page(QWidget, Generic[T]):
         for widget in self.progress, self.note:
             strip.header.addWidget(widget, 1)
         strip.header.addWidget(self.show_button)
+        for widget in self.cancel_button, self.progress, self.show_button:
+            widget.hide()  # All at once, they would widen the window.
         blocked.body.addLayout(
             column(STRETCH, self.message, row(STRETCH, self.remedy_button, STRETCH), STRETCH, spacing=12)
         )
@@ -86,7 +88,12 @@ class Page(QWidget, Generic[T]):
         self.setLayout(column(self._faces))
         self.session.edited.connect(self._stop_if_stale)
         self.session.opened.connect(self._forget)
-        signals = self.session.edited, self.main_window.trainer.state_changed, THEME.changed
+        signals = (
+            self.session.edited,
+            self.main_window.trainer.state_changed,
+            self.main_window.live.cut_changed,
+            THEME.changed,
+        )
         self._follower = Follower(self, self.refresh, *signals)
 
     def work(self, project: Project) -> Callable[[Job], T]:

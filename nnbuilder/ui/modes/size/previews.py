@@ -13,6 +13,7 @@ from nnbuilder.model.model import Model
 from nnbuilder.project.document import Project
 from nnbuilder.project.slices import Axis, Slice, slice_for
 from nnbuilder.ui.frames import Frame, make_frame
+from nnbuilder.ui.live import Live
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
 from nnbuilder.ui.plots.points import point_colors, points_on
 from nnbuilder.ui.plots.region_plot import RegionPlot
@@ -43,8 +44,9 @@ class Previews(QObject):
 
     drawn = Signal()
 
-    def __init__(self, parent: QObject) -> None:
+    def __init__(self, parent: QObject, live: Live) -> None:
         super().__init__(parent)
+        self._live = live
         self.at: Mapping[int, Preview] = {}
         self.backdrop: Backdrop | None = None
         self._key: object = None
@@ -58,17 +60,14 @@ class Previews(QObject):
 
     def want(self, project: Project, template: Model, models: Sequence[Model | None]) -> None:
         """`template` has the inputs of all the models."""
-        key = project.data, project.split, template.inputs, THEME.colors
+        # The slice that Build shows, unless the canvas has other columns by now.
+        cut = self._live.cut if tuple(self._live.cut.columns) == template.columns else None
+        key = project.data, project.split, template.inputs, cut, THEME.colors
         if key != self._key:
             self._runner.cancel()
             self._key, self._wanted, self.at = key, [], {}
             plain = Project(template, project.settings, project.data, project.split)
-            is_same_cut = self.backdrop and (self.backdrop.project.data, self.backdrop.project.model.columns) == (
-                project.data,
-                template.columns,
-            )
-            cut = self.backdrop.cut if self.backdrop and is_same_cut else slice_for(plain)
-            self.backdrop = Backdrop(plain, cut, THEME.colors)
+            self.backdrop = Backdrop(plain, cut or slice_for(plain), THEME.colors)
         if list(models) != self._wanted and self.backdrop:
             self._wanted = list(models)
             self.at = {place: each for place, each in self.at.items() if place < len(models) and models[place]}

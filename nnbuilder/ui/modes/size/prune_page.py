@@ -52,7 +52,7 @@ class PrunePage(Page[Steps]):
         self.conclusion = Conclusion("Put the suggested size on the canvas. Undo takes it back", self._take_suggested)
         self.ranking, ranked = Ranking(), Card("Loss that each neuron's removal adds")
         ranked.body.addWidget(self.ranking, 1)
-        self.previews, self.preview = Previews(self), PreviewCard()
+        self.previews, self.preview = Previews(self, window.live), PreviewCard()
         self.previews.drawn.connect(self.refresh)
         left = column(self.card, self.conclusion, spacing=GUTTER)
         left.setStretch(0, 1)

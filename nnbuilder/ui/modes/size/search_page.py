@@ -80,7 +80,7 @@ class SearchPage(Page[Found]):
         describe(self.chart, "Error against parameters", CHART_TIP)
         fit.body.addWidget(self.chart, 1)
         fit.body.addWidget(self.legend)
-        self.previews, self.preview = Previews(self), PreviewCard()
+        self.previews, self.preview = Previews(self, window.live), PreviewCard()
         self.previews.drawn.connect(self.refresh)
         for view in self.tiles, self.chart:
             view.pointed.connect(self._point)

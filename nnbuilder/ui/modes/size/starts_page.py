@@ -47,7 +47,7 @@ class StartsPage(Page[Results]):
         self.conclusion.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
         self.chart, ranked = Chart("The starts from best to worst"), Card("From best to worst")
         ranked.body.addWidget(self.chart, 1)
-        self.previews, self.preview = Previews(self), PreviewCard()
+        self.previews, self.preview = Previews(self, window.live), PreviewCard()
         self.previews.drawn.connect(self.refresh)
         for view in self.tiles, self.chart:
             view.pointed.connect(self._point)
