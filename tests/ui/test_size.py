@@ -67,6 +67,8 @@ def test_search_shows_what_the_api_finds_and_one_click_adopts_it(user):
     user.settle()
     assert user.layers == (2, 1)
     assert page.tiles.tiles[0].badge == "on the canvas"
+    run(user, page)
+    assert (page.tiles.tiles[0].badge, user.window.width()) == ("", 1280)
     user.session.undo()
     user.session.undo()
     assert user.project is before

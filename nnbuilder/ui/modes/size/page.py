@@ -77,7 +77,8 @@ class Page(QWidget, Generic[T]):
             strip.header.addWidget(widget, 1)
         strip.header.addWidget(self.show_button)
         for widget in self.cancel_button, self.progress, self.show_button:
-            widget.hide()  # All at once, they would widen the window.
+            widget.hide()
+        strip.setMinimumWidth(strip.minimumSizeHint().width())  # What comes and goes must not widen the window.
         blocked.body.addLayout(
             column(STRETCH, self.message, row(STRETCH, self.remedy_button, STRETCH), STRETCH, spacing=12)
         )
@@ -124,6 +125,11 @@ class Page(QWidget, Generic[T]):
         return self._runner.is_busy
 
     @property
+    def is_adopted(self) -> bool:
+        """The canvas holds one of this run's networks."""
+        return self.session.project.network is self._adopted
+
+    @property
     def result(self) -> T | None:
         """None unless it belongs to the project as it is now. Undo can bring it back."""
         return self._result if self.origin and self.applies(self.origin, self.session.project) else None
@@ -142,7 +148,7 @@ class Page(QWidget, Generic[T]):
         except Refusal as refusal:
             self.session.notify(Notice(str(refusal)))
             return
-        self.origin, self._result, self._was_cancelled = project, None, False
+        self.origin, self._result, self._adopted, self._was_cancelled = project, None, None, False
         self.progress.setValue(0)
         self._runner.start(work)
         self._follower.poke()
@@ -179,7 +185,7 @@ class Page(QWidget, Generic[T]):
         self.note.setVisible(not is_running)
         caveat = self.caveat(self.origin, project) if result is not None and self.origin else ""
         self.note.setText(caveat or ("Cancelled." if result is not None and self._was_cancelled else ""))
-        self.show_button.setVisible(project.network is self._adopted and not is_running and not caveat)
+        self.show_button.setVisible(self.is_adopted and not is_running and not caveat)
         self.show_result(result)
 
     def _show_canvas(self) -> None:

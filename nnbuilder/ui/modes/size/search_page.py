@@ -171,7 +171,7 @@ class SearchPage(Page[Found]):
         project, tiles = self.session.project, []
         for index, each in enumerate(candidates):
             badges = {
-                "on the canvas": project.learned and project.model.layers[1:-1] == each.hidden and each.is_scored,
+                "on the canvas": self.is_adopted and project.model.layers[1:-1] == each.hidden,
                 "recommended": advice and advice.pick is each,
                 "lowest": advice and advice.best is each,
             }

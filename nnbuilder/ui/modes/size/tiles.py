@@ -96,6 +96,7 @@ class TileGrid(QWidget):
                     painter.setPen(pen(THEME.colors.text, 2 if self.hasFocus() else 1.5))
                     painter.setBrush(Qt.BrushStyle.NoBrush)
                     painter.drawRoundedRect(box.adjusted(-2, -2, 2, 2), 9, 9)
+            for tile, box in zip(self.tiles, boxes, strict=True):
                 if tile.badge:
                     _paint_badge(painter, tile.badge, box)
 
