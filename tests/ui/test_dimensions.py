@@ -207,14 +207,14 @@ def test_sliders_move_the_slice_and_far_rows_fade(user, views):
 
 
 def test_many_held_columns_have_their_sliders_in_a_pop_up(user, views):
-    show(user, generate_for_shape(130, 1))
+    show(user, generate_for_shape(50, 1))
     controls = user.window.build.regions.slice_controls
     menu = controls.move_button.menu()
-    assert not controls.sliders and "122 more" in controls.caption.text()
+    assert not controls.sliders and "42 more" in controls.caption.text()
     menu.popup(controls.mapToGlobal(controls.rect().center()))
     bar = menu.actions()[0].defaultWidget().verticalScrollBar()
     bar.setValue(bar.maximum())
-    user.wait(lambda: len(controls.sliders) == 128)
+    user.wait(lambda: len(controls.sliders) == 48)
     name, slider = list(controls.sliders.items())[-1]
     slider.setValue(0)
     menu.close()

@@ -40,7 +40,7 @@ class SolidView(Turntable):
         self.pixels = np.empty((0, 2))
         """Where the dots were last painted."""
         signals = live.framed, pointer.hover_changed, pointer.selection_changed
-        self.feed = Feed(self, self._plan, self._take, 66, *signals)
+        self.feed = Feed(self, self._plan, self._take, 80, *signals)
         pointer.row_changed.connect(self.update)
 
     def show_level(self, level: int) -> None:

@@ -42,7 +42,7 @@ def shown_rows(split: Split) -> Rows:
     if len(split.roles) <= MOST_POINTS:
         return np.flatnonzero(split.roles != NO_TARGET)
     rows: Rows = np.random.default_rng(SHOWN_SEED).choice(len(split.roles), MOST_POINTS, replace=False)
-    return rows[split.roles[rows] != NO_TARGET]
+    return np.compress(split.roles[rows] != NO_TARGET, rows)
 
 
 def points_on(cut: Slice, data: Dataset, split: Split) -> Points:

@@ -11,7 +11,7 @@ from nnbuilder.ui.widgets import Button, Choice, Follower, Label, Readout, Slide
 STEPS = 100
 MOST_NAMED = 6
 MOST_INLINE = 2
-MOST_SLIDERS = 100
+MOST_SLIDERS = 32
 
 
 class Holder(QWidget):

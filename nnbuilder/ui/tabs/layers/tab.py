@@ -42,7 +42,7 @@ class LayersTab(QWidget):
         whole.setStretch(0, 1)
         whole.setStretch(1, 1)
         self.setLayout(whole)
-        self.feed = Feed(self, self._plan, self._take, 66, session.changed, live.cut_changed, THEME.changed)
+        self.feed = Feed(self, self._plan, self._take, 100, session.changed, live.cut_changed, THEME.changed)
 
     def _plan(self) -> Work | None:
         project = self._session.project
