@@ -6,6 +6,7 @@ Usage: python -m tests.benchmarks.bench_search [TABLE:TARGET ...]
 import os
 import sys
 import warnings
+from dataclasses import replace
 from functools import partial
 from statistics import mean
 
@@ -23,6 +24,7 @@ from tests.benchmarks.timing import interleaved, print_table, seconds
 GRID = [(width,) * depth for depth in (1, 2, 3) for width in (2, 4, 8, 16)]
 EPOCHS = 100
 SEEDS = range(3)
+TABLES = ("iris", "penguins", "churn", "spirals", "wave", "digits")
 
 
 def against_grid_search(sample, activation):
@@ -78,7 +80,8 @@ def main():
         ["Data", "Ours", "GridSearchCV(MLPClassifier, n_jobs=2)", "Ratio", "Target"],
         (against_grid_search(*case) for case in [("moons", "relu"), ("ring", "tanh")]),
     )
-    tables = {name: make_sample(name) for name in ("iris", "penguins", "churn", "spirals", "wave", "digits")}
+    # Without its recipe, a sample gets the defaults of any table, not a network that was chosen for it by hand.
+    tables = {name: replace(make_sample(name), recipe=None) for name in TABLES}
     for argument in sys.argv[1:]:
         path, target = argument.rsplit(":", 1)
         data = nnbuilder.load(path, target=target)
