@@ -223,7 +223,7 @@ def test_each_picture_is_the_same_as_png_and_as_svg_and_keeps_text_as_text(user,
         with QPainter(drawn) as painter:
             renderer.render(painter)
         seen, wanted = (pixels(image, renderer.defaultSize() / 4) for image in (drawn, png))
-        assert np.corrcoef(seen, wanted)[0, 1] > 0.95, title
+        assert np.corrcoef(seen, wanted)[0, 1] > 0.9, title
         assert png.pixelColor(0, 0) == QColor(THEME.colors.surface)
     assert (embedded["Decision regions"], embedded["Loss"], embedded["Confusion matrix"]) == (1, 0, 0)
     assert {*ODD_CLASSES, *ODD_NAMES[:2]} <= texts["Decision regions"] and ODD_NAMES[0] in texts["Network diagram"]

@@ -170,8 +170,10 @@ def test_a_vanished_file_is_written_again_and_a_vanished_folder_is_named(user, t
     (folder := tmp_path / "stick").mkdir()
     save(user, path := folder / "ring.nnb")
     path.unlink()
+    with answering(user, Answer.Cancel):
+        assert not user.window.close()
     save(user)
-    assert path.exists()
+    assert path.exists() and not user.window.isWindowModified()
     shutil.rmtree(folder)
     step(user)
     save(user)
@@ -244,6 +246,7 @@ from nnbuilder.ui.documents import recovery, spare_copies
 
 path, moment, folder = sys.argv[1:]
 spare_copies.own_folder = lambda name: Path(folder)
+recovery.REST = 1
 recovery.AUTOSAVE_MILLISECONDS = 10**6 if moment == "asked to end" else 50
 open_window, sync = application.open_window, os.fsync
 
@@ -253,6 +256,12 @@ def stall(file):
         threading.Event().wait()
     sync(file)
 
+def has_trained_copy():
+    try:
+        return any(spare_copies.SpareCopy(copy).read().history.epoch for copy in Path(folder).glob("*/"))
+    except ValueError:
+        return False
+
 def open_and_work(app):
     window = open_window(app)
 
@@ -261,7 +270,7 @@ def open_and_work(app):
             return
         if not window.trainer.is_running:
             window.trainer.train()
-        if window.session.project.history.epoch > 3 and (moment == "asked to end" or list(Path(folder).glob("*/index.json"))):
+        if window.session.project.history.epoch > 0 and (moment == "asked to end" or has_trained_copy()):
             timer.stop()
             if moment == "saving":
                 os.fsync = stall
@@ -276,7 +285,7 @@ def open_and_work(app):
 
 application.open_window = open_and_work
 sys.exit(application.main(path))
-"""  # noqa: E501
+"""
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="it sends signals")

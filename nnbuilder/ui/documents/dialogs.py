@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 from PySide6.QtCore import QDir, QSettings, Qt, QTimer
+from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 Answer = QMessageBox.StandardButton
@@ -46,9 +47,8 @@ def _ask(window: QWidget, title: str, question: str, *answers: Answer) -> Answer
     box = QMessageBox(QMessageBox.Icon.NoIcon, title, question, parent=window)
     box.setTextFormat(Qt.TextFormat.PlainText)
     for answer in answers:
-        box.addButton(answer)
+        box.addButton(answer).setIcon(QIcon())
     box.setDefaultButton(answers[0])
-    box.button(answers[0]).setProperty("role", "primary")
     if Answer.Discard in answers:
         box.button(Answer.Discard).setText("&Don't save")
     _show(box)

@@ -81,7 +81,7 @@ class Recovery(QObject):
     def _take(self, copy: SpareCopy, index: Index, project: Project) -> None:
         if not self._saving.may_leave(partial(self._take, copy, index, project)):
             return
-        document = Document(Path(index.path) if index.path else None, index.stamp, is_recovered=True)
+        document = Document(Path(index.path) if index.path else None, index.stamp, is_only_copy=True)
         self._session.open(project)
         if copy.claim():  # Taking the copy over leaves no moment without one.
             self._copies[document] = copy

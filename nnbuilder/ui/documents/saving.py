@@ -35,12 +35,13 @@ class Document:
     saved: weakref.ref[Project] | None = None
     """The project that needs no saving: the one in the file, or the one that the work started from."""
     given_up: weakref.ref[Project] | None = None
-    is_recovered: bool = False
+    is_only_copy: bool = False
+    """It was recovered, or its file has vanished, so it needs saving even if it is unchanged."""
 
     def is_unsaved(self, project: Project) -> bool:
         if any(known and known() is project for known in (self.saved, self.given_up)):
             return False
-        return self.path is not None or self.is_recovered or worth.holds_work(project)
+        return self.path is not None or self.is_only_copy or worth.holds_work(project)
 
 
 class Work(NamedTuple):
@@ -88,15 +89,18 @@ class Saving(QObject):
         latest = {self.current.document: self.current}
         for step in reversed(self._session.undo_stack.done):
             document = self._documents.get(step.project)
-            if document and (document.path or document.is_recovered or worth.has_own_data(step.project)):
+            if document and (document.path or document.is_only_copy or worth.has_own_data(step.project)):
                 latest.setdefault(document, Work(document, step.project))
-        return [work for work in latest.values() if work.document.is_unsaved(work.project)]
+        return [work for work in latest.values() if self._is_unsaved(work)]
 
     def may_leave(self, again: Action, keeps_undo: bool = False) -> bool:
         """Whether the open work can be left now. If it has to be saved first, `again` is called once it is."""
         if self.is_writing:
             self._afterwards.append(again)
             return False
+        if (document := self.current.document).path and not stamp_of(document.path):
+            document.saved, document.is_only_copy = None, True
+            self.changed.emit()
         if self.unsaved():
             self._session.interrupting.emit()
         at_risk = [work for work in self.unsaved() if not keeps_undo or work.document is self.current.document]
@@ -183,6 +187,10 @@ class Saving(QObject):
         self._session.notify(Notice(f"Saved {path.name}.", is_problem=False))
         self.changed.emit()
 
+    def _is_unsaved(self, work: Work) -> bool:
+        is_on_disk = work.project is self._session.saved and not work.document.is_only_copy
+        return not is_on_disk and work.document.is_unsaved(work.project)
+
     def _follow_opening(self) -> None:
         self.begin(Document(saved=weakref.ref(self._session.project)))
 
@@ -199,11 +207,10 @@ class Saving(QObject):
         self._show_title()
 
     def _show_title(self) -> None:
-        document, project = self.current
         title = self.current.name.replace("[*]", "[*][*]") + "[*] – nnbuilder"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
-        self._window.setWindowModified(document.is_unsaved(project))
+        self._window.setWindowModified(self._is_unsaved(self.current))
 
 
 def stamp_of(path: Path) -> str:

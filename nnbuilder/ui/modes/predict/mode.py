@@ -9,7 +9,6 @@ from typing import TYPE_CHECKING
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, Qt, QTimer
 from PySide6.QtGui import (
-    QColor,
     QDragEnterEvent,
     QDropEvent,
     QGuiApplication,
@@ -278,11 +277,11 @@ class PredictMode(Blankable):
         place = np.array([*(places[name] for name in cut.shown), height][:2]).clip((left, bottom), (right, top))
         centre = QPointF(*in_pixels(place, to_pixels).tolist())
         painter.setBrush(Qt.BrushStyle.NoBrush)
-        for color, width in (THEME.colors.surface, 5), (THEME.colors.primary, 2.4):
-            painter.setPen(pen(QColor(color), width))
-            painter.drawEllipse(centre, 7, 7)
+        for color, width in (THEME.colors.surface, 6), (THEME.colors.text, 2.4):
+            painter.setPen(pen(color, width))
+            painter.drawEllipse(centre, 8, 8)
             for step in QPointF(1, 0), QPointF(-1, 0), QPointF(0, 1), QPointF(0, -1):
-                painter.drawLine(centre + step * 7, centre + step * 13)
+                painter.drawLine(centre + step * 8, centre + step * 16)
 
 
 def _reply(

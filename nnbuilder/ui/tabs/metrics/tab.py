@@ -133,7 +133,7 @@ class MetricsTab(Blankable):
         headers = self.confusion.cells.headers
         self.confusion.show_cells(confusion_cells(metrics))
         if headers != self.confusion.cells.headers:
-            self._fit_confusion(len(metrics.classes))
+            self._fit_confusion(metrics)
         places, kind = np.arange(len(metrics.rows)), ""
         if self._cell and max(self._cell) < len(metrics.classes):
             actual, predicted = self._cell
@@ -144,13 +144,14 @@ class MetricsTab(Blankable):
         self._listed = metrics.rows[places]
         self.mistakes.show_cells(mistake_cells(metrics, places, data_of(project).table))
 
-    def _fit_confusion(self, classes: int) -> None:
+    def _fit_confusion(self, metrics: ClassMetrics) -> None:
         """Long class names give way, so that precision and recall stay in sight."""
-        table, room = self.confusion, int(0.64 * self.width())
-        if classes <= MOST_FITTED and (excess := table.whole_size().width() + 14 - room) > 0:
-            width = (sum(map(table.columnWidth, range(classes))) - excess) // classes
-            for place in range(classes):
-                table.setColumnWidth(place, max(width, min(table.columnWidth(place), 48)))
+        table, room, names = self.confusion, int(0.66 * self.width()), metrics.classes[:MOST_FITTED]
+        advance, largest = table.fontMetrics().horizontalAdvance, f"{metrics.confusion.sum(1).max():,}"
+        others = table.whole_size().width() + 14 - sum(map(table.columnWidth, range(len(names))))
+        for place, name in enumerate(names):
+            least = max(advance(largest), advance(name[:5])) + 10
+            table.setColumnWidth(place, max(least, min(advance(name) + 18, (room - others) // len(names))))
         wanted = min(table.whole_size().width() + 14, room)
         self._panes.setSizes([wanted, self.width() - wanted - 22])
 
