@@ -8,10 +8,8 @@ from typing import Any
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.loading import load
 from nnbuilder.engine.settings import Settings, check_count
-from nnbuilder.engine.threads import threads_for
 from nnbuilder.errors import Progress, Refusal
 from nnbuilder.files import PathLike
-from nnbuilder.limits import count_parameters
 from nnbuilder.model.fitting import EpochProgress, fit
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import suggest
@@ -65,8 +63,7 @@ def train(
             f"There are {len(names)} activations for {len(widths)} hidden layers. Give one for all, or one for each. "
             "The output layer's follows from the target."
         )
-    with threads_for(count_parameters((len(data.features), *widths, len(data.classes)))):
-        return fit(data, widths, names * len(widths) if len(names) == 1 else names, settings, epochs, progress)
+    return fit(data, widths, names * len(widths) if len(names) == 1 else names, settings, epochs, progress)
 
 
 def search(

@@ -18,6 +18,7 @@ PAINTED_ROWS = limits.Limit(20_000, "rows in data that is painted on")
 
 def blank_sheet(task: Task) -> Dataset:
     """No points yet: two classes on a plane, or a curve."""
+    columns: tuple[Column, ...]
     if task == "regression":
         columns = (Column("x", "number", np.empty(0)), Column("y", "number", np.empty(0)))
     else:

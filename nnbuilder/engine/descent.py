@@ -70,13 +70,15 @@ class Descent:
         self._trainable = None if trainable is None else flatten(trainable)
         self._passes: dict[int, TrainingPass] = {}
         self._block_updates = list(self._prepare_updates())
-        self._epoch = self._plan(len(examples))
+        self._plans: dict[bool, list[Chunk]] = {}
 
-    def epoch(self) -> Iterator[float]:
-        """Train on every row once, in a new order. Every few milliseconds, yield the fraction done."""
+    def epoch(self, step_by_step: bool = False) -> Iterator[float]:
+        """Train on every row once, in a new order. Yield the fraction done every few milliseconds, or every step."""
+        if step_by_step not in self._plans:
+            self._plans[step_by_step] = self._plan(self._x.shape[-2], 1 if step_by_step else MOST_CHUNK_PIECES)
         order = self.rng.permutation(self._x.shape[-2])
         done = 0
-        for calls, x, y, rates in self._epoch:
+        for calls, x, y, rates in self._plans[step_by_step]:
             rows = order[done : done + x.shape[-2]]
             self._x.take(rows, -2, x, "clip")
             self._y.take(rows, -2, y, "clip")
@@ -99,12 +101,12 @@ class Descent:
             start = end
         return views
 
-    def _plan(self, rows: int) -> list[Chunk]:
+    def _plan(self, rows: int, most_pieces: int) -> list[Chunk]:
         batch = min(self._settings.batch_size, rows)
         most = rows_at_a_time(self.matrices)
         pieces = _pieces(batch, most) * (rows // batch) + _pieces(rows % batch, most)
         per_chunk = min(
-            MOST_CHUNK_PIECES,
+            most_pieces,
             MOST_CHUNK_INPUTS // (batch * self._x[..., 0, :].size),
             MOST_CHUNK_MULTIPLICATIONS // (batch * len(self.weights)),
         )

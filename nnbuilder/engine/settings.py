@@ -1,6 +1,5 @@
 """The choices that steer training."""
 
-import math
 from collections.abc import Collection
 from dataclasses import dataclass
 from numbers import Integral
@@ -8,6 +7,9 @@ from numbers import Integral
 from nnbuilder.engine.initializers import INITIALIZERS
 from nnbuilder.engine.optimizers import OPTIMIZERS
 from nnbuilder.errors import Refusal
+
+LARGEST = 1e30
+"""Training works in float32, which ends soon after."""
 
 
 @dataclass(frozen=True)
@@ -29,11 +31,11 @@ class Settings:
         check_choice("initializer", self.initializer, INITIALIZERS)
         check_count("batch size", self.batch_size, least=1)
         check_count("seed", self.seed, least=0)
-        if not 0 < self.learning_rate < math.inf:
-            raise Refusal(f"The learning rate must be a number above 0, not {self.learning_rate}.")
+        if not 0 < self.learning_rate <= LARGEST:
+            raise Refusal(f"The learning rate must be above 0 and at most {LARGEST:g}, not {self.learning_rate}.")
         for name, penalty in ("L1", self.l1), ("L2", self.l2):
-            if not 0 <= penalty < math.inf:
-                raise Refusal(f"The {name} penalty must be a number from 0 up, not {penalty}.")
+            if not 0 <= penalty <= LARGEST:
+                raise Refusal(f"The {name} penalty must be from 0 to {LARGEST:g}, not {penalty}.")
         for name, share in ("dropout", self.dropout), ("held-out share", self.held_out):
             if not 0 <= share < 1:
                 raise Refusal(f"The {name} must be at least 0 and below 1, not {share}.")

@@ -50,6 +50,8 @@ class Training:
         self.epochs = 0
         self.best_epoch = 0
         self.outcome: Outcome | None = None
+        self.step_by_step = False
+        """From the next epoch on, give an item for every step. The weights come out the same."""
         self._start = network
         self._settings = settings
         self._validation = validation
@@ -65,7 +67,7 @@ class Training:
         weights = self._descent.weights
         sound, best = weights.copy(), weights.copy()
         while self.outcome is None:
-            for fraction in self._descent.epoch():
+            for fraction in self._descent.epoch(self.step_by_step):
                 if fraction < 1:
                     yield fraction
             if not self.is_sound():

@@ -8,6 +8,7 @@ from nnbuilder.data.splits import Rows, Split, split_rows
 from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
 from nnbuilder.engine.network import Network
 from nnbuilder.engine.settings import Settings, check_choice, check_count
+from nnbuilder.engine.threads import threads_for
 from nnbuilder.errors import Refusal
 from nnbuilder.model.examples import SplitExamples
 from nnbuilder.model.inputs import inputs_for
@@ -63,16 +64,17 @@ def continue_fit(
         check_count("number of epochs", epochs, least=0)
     examples = SplitExamples.of(model.inputs, model.output, model.layers[-1], data, split)
     training = examples.start(model.network, replace(settings, self_stop=epochs is None))
-    for fraction in training if epochs != 0 else ():
-        if progress:
-            progress(training.epochs + fraction % 1)
-        if training.epochs == epochs:
-            break
+    with threads_for(model.parameters):
+        for fraction in training if epochs != 0 else ():
+            if progress:
+                progress(training.epochs + fraction % 1)
+            if training.epochs == epochs:
+                break
+        network = training.network()
+        scores = [score(network, model.output, part) for part in (examples.training, examples.held_out)]
     if training.outcome == "diverged":
         raise Refusal(
             f"Training diverged in epoch {training.epochs + 1}: the weights grew without bound. "
             f"Try a lower learning rate, such as {settings.learning_rate / 10:g}."
         )
-    network = training.network()
-    scores = (score(network, model.output, part) for part in (examples.training, examples.held_out))
     return replace(model, network=network, report=Report(training.epochs, *scores))

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from nnbuilder.data.cells import label_key
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Rows
 from nnbuilder.data.table import Column, Kind, Table, number_text
@@ -20,7 +21,7 @@ MISSING_AS_CATEGORY = 0.05
 """A category column with this share of missing cells gets a node for them."""
 
 
-class _Input(Struct, frozen=True, tag_field="kind"):
+class _Input(Struct, frozen=True, forbid_unknown_fields=True, tag_field="kind"):
     column: str
 
     @property
@@ -155,8 +156,8 @@ class CategoryInput(_Input, frozen=True, omit_defaults=True, tag="category"):
 
     def raw(self, table: Table, rows: Selection) -> Array:
         column = table[self.column].as_category
-        wanted = None if self.value is None else self.value.casefold()
-        matches = np.array([*(label.casefold() == wanted for label in column.labels), wanted is None], np.float64)
+        wanted = None if self.value is None else label_key(self.value)
+        matches = np.array([*(label_key(label) == wanted for label in column.labels), wanted is None], np.float64)
         hits: Array = matches[column.values[rows]]
         return hits
 

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from nnbuilder.data.cells import numeric_codes
+from nnbuilder.data.cells import label_key
 from nnbuilder.data.rows import as_table
 from nnbuilder.data.table import Kind, Table
 from nnbuilder.engine.calls import Array
@@ -141,8 +142,8 @@ class Model:
     def unknown_categories(self, table: Table) -> Iterator[str]:
         """A sentence for each column with values that training never saw."""
         for name in (name for name, kind in self.kinds.items() if kind == "category"):
-            known = {value.casefold() for value in self.categories(name)}
-            unknown = [f'"{label}"' for label in table[name].as_category.labels if label.casefold() not in known]
+            known = {label_key(value) for value in self.categories(name)}
+            unknown = [f'"{label}"' for label in table[name].as_category.labels if label_key(label) not in known]
             if unknown:
                 more = f" and {len(unknown) - 5:,} more" if len(unknown) > 5 else ""
                 yield (

@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec import Struct
 
+from nnbuilder.data.cells import label_key
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Rows
 from nnbuilder.engine.calls import Array
@@ -36,8 +37,8 @@ class Classes(Struct, frozen=True, omit_defaults=True, tag_field="task", tag="cl
 
     def codes(self, data: Dataset, rows: Rows) -> Array:
         """Each row's index into `classes`."""
-        places = {name.casefold(): index for index, name in enumerate(self.classes)}
-        codes: Array = np.array([places.get(name.casefold(), -1) for name in data.classes])[data.class_codes[rows]]
+        places = {label_key(name): index for index, name in enumerate(self.classes)}
+        codes: Array = np.array([places.get(label_key(name), -1) for name in data.classes])[data.class_codes[rows]]
         return codes
 
     def encode(self, data: Dataset, rows: Rows, neurons: int) -> Array:
@@ -50,7 +51,7 @@ class Classes(Struct, frozen=True, omit_defaults=True, tag_field="task", tag="cl
         return np.concatenate([1 - outputs, outputs], axis=-1) if outputs.shape[-1] == 1 else outputs
 
 
-class Target(Struct, frozen=True):
+class Target(Struct, frozen=True, forbid_unknown_fields=True):
     """The prediction is output × scale + mean."""
 
     column: str

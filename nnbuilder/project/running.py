@@ -79,7 +79,8 @@ class Run:
     def best_epoch(self) -> int:
         return self._first_epoch + self._training.best_epoch
 
-    def advance(self) -> None:
+    def advance(self, step_by_step: bool = False) -> None:
+        self._training.step_by_step = step_by_step
         self.fraction = next(self._steps, 0.0)
         if self.fraction == 1:
             self.fraction = 0.0

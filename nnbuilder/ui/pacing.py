@@ -10,8 +10,12 @@ from nnbuilder.project.document import Project
 from nnbuilder.project.running import Run
 from nnbuilder.ui.runner import Job
 
-WATCH = 60.0
-"""Epochs a second at the default pace: one for each frame."""
+WATCH = 90.0
+"""Epochs a second at the default pace, once under way."""
+RUN_UP_EPOCHS = 120
+"""Most of the learning is in the first epochs, so a watched run starts slowly and gathers speed over these."""
+MOST_WATCHED_STEPS = 64
+"""Longer epochs are slow enough as they are."""
 FULL_SPEED = math.inf
 SNAPSHOT_SHARE = 0.1
 """A huge network is shown less often, so that copying it takes no more than this share of the time."""
@@ -28,6 +32,11 @@ class Pace:
         # The worker and the window share the interpreter, so when speed is wanted the frames are fewer.
         return 1 / 60 if self.epochs_per_second <= 2 * WATCH else 1 / 31
 
+    def rate(self, epoch: float) -> float:
+        """Epochs a second for a small table, this far into its run."""
+        run_up = min((epoch + 8) / RUN_UP_EPOCHS, 1)
+        return max(self.epochs_per_second * run_up, min(self.epochs_per_second, 2))
+
 
 class Ending(NamedTuple):
     project: Project | None
@@ -39,21 +48,23 @@ def train_paced(project: Project, pace: Pace, epochs: float, job: Job) -> Ending
     """Publish snapshots until the run stops by itself, has done `epochs`, or is cancelled."""
     run = Run(project, job)
     last_epoch = run.epoch + epochs
-    epoch_due = frame_due = perf_counter()
+    is_small = len(project.split.fit) <= MOST_WATCHED_STEPS * project.settings.batch_size
+    work_due = frame_due = perf_counter()
     while True:
-        run.advance()
+        done = run.epoch + run.fraction
+        rate = FULL_SPEED if epochs == 1 else pace.rate(done) if is_small else pace.epochs_per_second
+        # Below an epoch a frame, the steps within an epoch keep the picture moving.
+        run.advance(step_by_step=is_small and rate * pace.frame_seconds < 1)
         job(run.fraction)
         if run.outcome or run.epoch >= last_epoch:
             return Ending(run.snapshot(), run.outcome, run.best_epoch)
         now = perf_counter()
-        if not run.fraction:
-            epoch_due = max(epoch_due + 1 / pace.epochs_per_second, now - pace.frame_seconds)
-        if max(now, epoch_due) > frame_due:
+        work_due = max(work_due + (run.epoch + run.fraction - done) / rate, now - pace.frame_seconds)
+        if max(now, work_due) > frame_due:
+            job.sleep(frame_due - now)
+            copying = perf_counter()
             if snapshot := run.snapshot():
                 job.publish(snapshot)
-            copying = perf_counter() - now
-            frame_due = max(
-                frame_due + pace.frame_seconds, now + copying / SNAPSHOT_SHARE, now + pace.frame_seconds / 2
-            )
-        if epoch_due > now:
-            job.sleep(epoch_due - perf_counter())
+            now = perf_counter()
+            frame_due = max(frame_due + pace.frame_seconds, now + (now - copying) / SNAPSHOT_SHARE)
+            job.sleep(work_due - pace.frame_seconds - now)

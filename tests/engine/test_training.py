@@ -1,6 +1,7 @@
 """Optimizer steps against scikit-learn and hand sums, and the life of a run."""
 
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 import pytest
@@ -111,6 +112,13 @@ def test_the_same_seed_gives_the_same_weights_and_another_does_not():
     first, again, other = (trained(3, seed=seed, dropout=0.2, batch_size=8).network() for seed in (1, 1, 2))
     assert_same_weights(first, again)
     assert not np.array_equal(first.matrices[0], other.matrices[0])
+
+
+def test_going_step_by_step_changes_no_weight():
+    training = Training(START, EXAMPLES, Settings(batch_size=8))
+    training.step_by_step = True
+    assert [round(fraction * 50) for fraction in islice(training, 14)] == [8, 16, 24, 32, 40, 48, 50] * 2
+    assert_same_weights(training.network(), trained(2, batch_size=8).network())
 
 
 def test_a_paused_run_goes_on_exactly_where_it_was():

@@ -17,6 +17,7 @@ from nnbuilder.project import binding
 from nnbuilder.ui.canvas.hints import tooltip_for
 from nnbuilder.ui.theme import THEME
 from tests.ui.driving import hover
+from tests.ui.files import Answer, answering
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
 
@@ -220,9 +221,8 @@ def test_closing_while_the_worker_runs_leaves_no_thread(user):
     user.full_speed()
     user.click(user.window.toolbar.train)
     user.wait(lambda: user.project.history.epoch > 0)
-    user.window.trainer.train()
-    user.session.saved = user.project
-    assert user.window.close()
+    with answering(user, Answer.Discard):
+        assert user.window.close()
     assert not [thread for thread in threading.enumerate() if thread.name == "nnbuilder worker"]
 
 

@@ -10,7 +10,7 @@ from nnbuilder.ui.pacing import FULL_SPEED, WATCH
 from nnbuilder.ui.trainer import Trainer
 from nnbuilder.ui.widgets import STRETCH, Button, Label, Segmented, Slider, describe, row
 
-PACES = (2, 6, 20, WATCH, 120, 250, 500, 1_000, FULL_SPEED)
+PACES = (2, 8, 30, WATCH, 180, 350, 700, 1_500, FULL_SPEED)
 PACE_TIP = "How fast training runs. Data that is slow anyway is never held back."
 
 
@@ -60,7 +60,9 @@ class Toolbar(QFrame):
     def _set_pace(self, position: int) -> None:
         rate = self._trainer.pace.epochs_per_second = PACES[position]
         describe(
-            self.pace, "Pace", f"{'Full speed' if rate == FULL_SPEED else f'{rate:g} epochs a second'}. {PACE_TIP}"
+            self.pace,
+            "Pace",
+            f"{'Full speed' if rate == FULL_SPEED else f'Up to {rate:g} epochs a second'}. {PACE_TIP}",
         )
 
     def _show_state(self) -> None:
