@@ -1,5 +1,6 @@
 """Reading and writing files so that a failure is named and loses nothing."""
 
+import errno
 import os
 import shutil
 import uuid
@@ -35,6 +36,8 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
             return
         target = Path(path).resolve()
+        if target.exists() and not os.access(target, os.W_OK):
+            raise PermissionError(errno.EACCES, "The file is read-only")
         draft = target.with_name(f".nnbuilder-{uuid.uuid4().hex}.tmp")
         try:
             with draft.open("xb") as file:

@@ -78,6 +78,11 @@ def make_dataset(
 def with_target(data: Dataset, names: str | Sequence[str], task: Task | None = None) -> Dataset:
     """Predict other columns, or the same in another way. A former target becomes an input, if it can be one."""
     table, targets, task = _settle_target(data.table, names, task)
+    # Free text was made a category to serve as the target, and is free text again.
+    labelled = [table[name] for name in data.targets if name not in targets and table[name].kind == "category"]
+    table = _with_columns(
+        table, [replace(each, kind="text") for each in labelled if spelled(each).kind(table.missing) == "text"]
+    )
     former = {name: reason_to_leave_out(table[name]) for name in data.targets}
     ignored = {name: reason for name, reason in {**data.ignored, **former}.items() if reason and name not in targets}
     spare = tuple(name for name in data.spare if name not in targets)

@@ -31,6 +31,8 @@ class Sample:
     hidden: tuple[int, ...] = ()
     activation: str = "tanh"
     learning_rate: float = 0.01
+    seed: int = 0
+    """The window starts from this one. From some, a neuron is left idle, which makes a poor first picture."""
     spare: tuple[str, ...] = ()
     credit: str = ""
     """Whose measurements these are, for real data."""
@@ -57,7 +59,7 @@ def _bundled(recipe: Recipe, rng: np.random.Generator) -> list[Column]:
 # fmt: off
 SAMPLES = {sample.name: sample for sample in [
     Sample("ring", "Ring", "A disc inside a ring, which no single line can separate.",
-           generators.ring, noise=0.05, most_classes=6, hidden=(4, 2)),
+           generators.ring, noise=0.05, most_classes=6, hidden=(4, 2), seed=7),
     Sample("xor", "XOR", "Opposite quadrants belong together.",
            generators.xor, most_classes=4, hidden=(4, 4)),
     Sample("band", "Band", "One class lies between two parallel lines, so two neurons are enough.",

@@ -8,7 +8,7 @@ import numpy as np
 
 from nnbuilder.data.dataset import Dataset, Task
 from nnbuilder.data.roles import with_role, with_target
-from nnbuilder.data.samples import generate_for_shape
+from nnbuilder.data.samples import SAMPLES, generate_for_shape
 from nnbuilder.data.splits import HELD_OUT, NO_TARGET, Rows, Split, split_rows
 from nnbuilder.data.table import Kind
 from nnbuilder.engine import edits
@@ -22,12 +22,12 @@ from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Project, empty_model
 from nnbuilder.project.history import History
 
-SUGGESTED_SETTINGS = ("learning_rate", "batch_size", "l2")
+SUGGESTED_SETTINGS = ("learning_rate", "batch_size", "l2", "seed")
 
 
 def start_project(data: Dataset, settings: Settings | None = None) -> Project:
     """The data with the network and settings that suit it, ready to train."""
-    settings = settings or suggest(data).settings()
+    settings = settings or _suggested_settings(data)
     return suggested_network(Project(settings=settings, data=data, split=_split(data, settings)))
 
 
@@ -62,8 +62,8 @@ def open_data(project: Project, data: Dataset | None) -> Project:
         data = with_target(data, model.output.names, "classification" if model.classes else "regression")
         if set(data.classes) == set(model.classes):
             return replace(project, data=data, split=_split(data, project.settings))
-    before, after = suggest(project.data), suggest(data)
-    old, new = (each.settings(optimizer=project.settings.optimizer) for each in (before, after))
+    before = suggest(project.data)
+    old, new = (_suggested_settings(each, project.settings.optimizer) for each in (project.data, data))
     untouched = [name for name in SUGGESTED_SETTINGS if getattr(project.settings, name) == getattr(old, name)]
     settings = replace(project.settings, **{name: getattr(new, name) for name in untouched})
     fresh = Project(model, settings, data, _split(data, settings))
@@ -221,6 +221,11 @@ def data_of(project: Project) -> Dataset:
     if project.data is None:
         raise Refusal("There is no data yet. Choose a sample or open a table.")
     return project.data
+
+
+def _suggested_settings(data: Dataset | None, optimizer: str | None = None) -> Settings:
+    sample = SAMPLES.get(data.recipe.name) if data and data.recipe else None
+    return suggest(data).settings(optimizer=optimizer, seed=sample.seed if sample else None)
 
 
 def _split(data: Dataset, settings: Settings) -> Split:

@@ -13,6 +13,8 @@ from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
 from nnbuilder.ui.advice import LIBRARY_HELP, explain
+from nnbuilder.ui.first_run import FirstRunHints
+from nnbuilder.ui.layout_memory import LayoutMemory
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.theme import ICONS, THEME
 from nnbuilder.ui.window import MainWindow
@@ -28,6 +30,8 @@ def main(source: str | None) -> int:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: app.exit(130))
     QTimer.singleShot(0, window, partial(window.documents.start, source))
+    if source is None:
+        FirstRunHints(window)
     try:
         return app.exec()
     finally:
@@ -37,9 +41,11 @@ def main(source: str | None) -> int:
 def open_window(app: QApplication) -> MainWindow:
     app.setOrganizationName("nnbuilder")
     app.setApplicationName("nnbuilder")
+    app.setDesktopFileName("nnbuilder")
     app.setWindowIcon(QIcon(str(ICONS / "nnbuilder.svg")))
     THEME.install(app, str(QSettings().value("appearance", "System")))
     window = MainWindow()
+    LayoutMemory(window)
     window.show()
     collect_on_gui_thread(app)
     QTimer.singleShot(100, window, _leave_a_core_free)

@@ -68,7 +68,9 @@ def make_frame(
         else:
             shape, stride = (steps,) * len(cut.shown), max((steps - 1) // (PICTURE_STEPS - 1) // (2 - is_moving), 1)
             values = [_input_values(sweep, wanted[0]), *hidden, outputs[wanted[-1]]]
-            thinned = [each.reshape(-1, *shape)[(..., *[slice(None, None, stride)] * len(shape))] for each in values]
+            thinned = [
+                each.reshape(-1, *shape)[(slice(None), *[slice(None, None, stride)] * len(shape))] for each in values
+            ]
             pictures = slice_pictures(project, wanted, thinned, colors)
         lines = _lines(project, cut, wanted, steps)
         if not len(outputs):

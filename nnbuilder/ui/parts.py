@@ -47,15 +47,6 @@ FEATURES = [
 ]
 
 
-def _is_written(part: Part) -> bool:
-    from pathlib import Path
-
-    return Path(__file__).parent.joinpath(part.maker.split(":")[0].replace(".", "/") + ".py").exists()
-
-
-MODES, TABS, FEATURES = ([part for part in parts if _is_written(part)] for parts in (MODES, TABS, FEATURES))
-
-
 class LazyPage(QWidget):
     def __init__(self, part: Part, window: QWidget) -> None:
         super().__init__()

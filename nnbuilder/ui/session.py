@@ -41,6 +41,11 @@ class Session(QObject):
     def is_modified(self) -> bool:
         return self.project is not self.saved
 
+    @property
+    def has_large_table(self) -> bool:
+        data = self.project.data
+        return data is not None and len(data.table) * len(data.table.columns) > INSTANT_CELLS
+
     def apply(self, label: str, edit: Callable[[Project], Project], gesture: object = None) -> bool:
         """Make an edit as one undo step, or show why it is refused. Edits with the same `gesture` share a step."""
         return self.commit(lambda project: Change(label, edit(project)), gesture)
@@ -74,8 +79,7 @@ class Session(QObject):
 
     def apply_slow(self, label: str, edit: Callable[[Project], Project], gesture: object = None) -> None:
         """Like `apply`, for an edit that reads the whole table. On a large one it pauses, and runs as a task."""
-        data = self.project.data
-        if data is None or len(data.table) * len(data.table.columns) <= INSTANT_CELLS:
+        if not self.has_large_table:
             self.apply(label, edit, gesture)
         else:
             for task in [task for task, title in self.tasks.items() if title == label]:

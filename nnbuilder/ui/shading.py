@@ -15,7 +15,7 @@ OPAQUE = 0xFF000000
 @lru_cache(maxsize=2048)
 def ramp(start: str, end: str, reach: float = 1.0) -> Array:
     """`SHADES` pixels from one colour to `reach` of the way to another."""
-    first, last = (np.array(QColor(color).getRgb()[:3], float) for color in (start, end))  # type: ignore[index]
+    first, last = (np.array(QColor(color).getRgb()[:3], np.float64) for color in (start, end))  # type: ignore[index]
     red, green, blue = np.rint(first + np.linspace(0, reach, SHADES)[:, None] * (last - first)).astype(np.uint32).T
     pixels: Array = OPAQUE | red << 16 | green << 8 | blue
     return pixels
@@ -40,7 +40,8 @@ def class_pixels(
     winners: Array, strength: Array, classes: tuple[int, ...], colors: Colors, reach: float = 1.0
 ) -> Array:
     """The colour of `classes[winner]`, as deep as `strength` from 0 to 1."""
-    return _class_ramps(colors, classes, reach).take(winners * SHADES + _steps(strength, SHADES - 1))
+    pixels: Array = _class_ramps(colors, classes, reach).take(winners * SHADES + _steps(strength, SHADES - 1))
+    return pixels
 
 
 def as_image(pixels: Array) -> QImage:

@@ -11,6 +11,7 @@ from nnbuilder.project.binding import start_project
 from nnbuilder.project.document import Project
 from nnbuilder.project.gestures import NodeKind
 from nnbuilder.ui.documents.file_menu import Documents
+from nnbuilder.ui.help import Help
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.menus import Menus
 from nnbuilder.ui.modes.build import BuildMode
@@ -56,11 +57,12 @@ class MainWindow(QMainWindow):
         build = self.modes["Build"].content
         assert isinstance(build, BuildMode)
         self.build = build
-        self.notice_bar = NoticeBar(self.session, workspace)
         self.status = StatusBar(self.session, self.trainer)
         self.setStatusBar(self.status)
+        self.notice_bar = NoticeBar(self.session, self)
         self.menus = Menus(self)
         self.features = {part.title: part.make(self) for part in FEATURES}
+        self.help = Help(self)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         build.canvas.setFocus()
 
@@ -76,6 +78,8 @@ class MainWindow(QMainWindow):
             self.trainer.toggle()
         elif event.key() == Qt.Key.Key_Escape:
             self.session.notify(None)
+        elif event.key() == Qt.Key.Key_F6 and self.notice_bar.buttons:
+            next(iter(self.notice_bar.buttons.values())).setFocus(Qt.FocusReason.TabFocusReason)
         else:
             super().keyPressEvent(event)
 

@@ -190,3 +190,8 @@ def test_arrays_need_no_heavy_imports():
     )
     loaded = subprocess.check_output([sys.executable, "-c", code], text=True).split()
     assert not {"pandas", "chardet", "clevercsv", "python_calamine"} & set(loaded)
+
+
+def test_free_text_that_was_the_target_is_left_out_again():
+    data = load_text("a,b,name\n" + "".join(f"{n % 7},{n % 2},car {n // 2}\n" for n in range(200)), target="name")
+    assert "free text" in with_target(data, "b").ignored["name"]

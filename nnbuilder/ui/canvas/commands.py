@@ -1,6 +1,6 @@
 """Everything that dragging does, as commands for menus and the keyboard. They act on the selected node."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
 
@@ -114,7 +114,7 @@ class Commands:
         def bind(source: str | Input) -> None:
             self._commit(partial(building.bind_input, index=index, source=source))
 
-        def offer(title: str, sources: list[str] | list[Input]) -> None:
+        def offer(title: str, sources: Sequence[str | Input]) -> None:
             submenu = menu.addMenu(title)
             submenu.setEnabled(bool(sources))
             for source in sources[:MOST_MENU_COLUMNS]:

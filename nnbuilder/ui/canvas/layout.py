@@ -51,7 +51,8 @@ class Layout:
 
     def node_at(self, point: QPointF) -> Node | None:
         column = self.column_at(point)
-        return column and next((node for node in column.nodes if node.box.adjusted(-2, -2, 2, 2).contains(point)), None)
+        nodes = column.nodes if column else ()
+        return next((node for node in nodes if node.box.adjusted(-2, -2, 2, 2).contains(point)), None)
 
     def column_at(self, point: QPointF) -> Column | None:
         return next((column for column in self.columns if column.panel.contains(point)), None)

@@ -22,7 +22,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QApplication, QMenu, QToolTip, QWidget
 
-from nnbuilder.project.gestures import Dragged, Place, PlacedLayer, PlacedNode, drop
+from nnbuilder.project.gestures import DataColumn, Dragged, Place, PlacedLayer, PlacedNode, Slot, drop
 from nnbuilder.ui.canvas.commands import Commands
 from nnbuilder.ui.canvas.diagram import Diagram, Looks, paint_slot
 from nnbuilder.ui.canvas.header import LayerHeader
@@ -278,7 +278,8 @@ class Canvas(QWidget):
     def _hover_with(self, dragged: Dragged, point: QPointF) -> None:
         self._cursor, place = point, self._place_at(point)
         if self.preview is None or (self.preview.dragged, self.preview.place) != (dragged, place):
-            self.preview = preview_of(self._session.project, dragged, place)
+            slow = self._slow_label(dragged, place)
+            self.preview = Preview(dragged, place, slow) if slow else preview_of(self._session.project, dragged, place)
             self._show_layout(self._lay_out(self.preview.ids) if self.preview.ids else self.resting)
         self.update()
 
@@ -286,9 +287,17 @@ class Canvas(QWidget):
         self._hover_with(dragged, point)
         preview = self.preview
         self._end_drag()
-        if preview and not preview.is_idle:
+        if preview and (slow := self._slow_label(dragged, preview.place)):
+            self._session.apply_slow(slow, lambda project: drop(project, dragged, preview.place).project)
+        elif preview and not preview.is_idle:
             self._session.commit(partial(drop, dragged=dragged, place=preview.place))
         self.setFocus()
+
+    def _slow_label(self, dragged: Dragged, place: Place) -> str:
+        """A new target means reading the whole table, which a large one must not do under the pointer."""
+        is_target = isinstance(place, Slot) and place.level == self._session.project.network.output_level
+        is_slow = is_target and self._session.has_large_table
+        return f"Predict {dragged.name}" if isinstance(dragged, DataColumn) and is_slow else ""
 
     def _end_drag(self) -> None:
         had_preview, self.preview, self._pressed = self.preview, None, None

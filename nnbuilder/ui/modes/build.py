@@ -35,7 +35,6 @@ class BuildMode(QWidget):
         details.body.setContentsMargins(1, 1, 1, 4)
         details.body.setSpacing(0)
         details.body.addWidget(self.tabs)
-        details.setVisible(bool(TABS))
         down = Qt.Orientation.Vertical
         left = splitter(down, "build_left", {self.network: 64, details: 36})
         right = splitter(down, "build_right", {self.regions: 60, self.loss: 23, self.parameters: 17})

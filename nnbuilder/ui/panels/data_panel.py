@@ -81,8 +81,7 @@ class DataPanel(QWidget):
         sample = SAMPLES.get(recipe.name) if recipe else None
         self.name.setText(sample.title if sample else data.name if data else "none")
         for name, tile in self.tiles.items():
-            tile.is_current = bool(recipe and recipe.name == name)
-            tile.update()
+            tile.show_current(bool(recipe and recipe.name == name))
         is_generated = bool(recipe) and (sample is None or sample.generated)
         shown = {
             "noise": is_generated,

@@ -1,4 +1,4 @@
-"""The session's notice, floating over the foot of the workspace so that nothing shifts."""
+"""The session's notice, floating over the status bar so that nothing shifts and little is hidden."""
 
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
@@ -7,26 +7,27 @@ from nnbuilder.ui.notices import Notice, without_options
 from nnbuilder.ui.session import Session
 from nnbuilder.ui.widgets import STRETCH, Button, Label, column, row
 
-WIDEST = 660
+WIDEST = 980
 REMARK_MILLISECONDS = 12_000
 
 
 class NoticeBar(QFrame):
-    def __init__(self, session: Session, workspace: QWidget) -> None:
-        super().__init__(workspace)
+    def __init__(self, session: Session, window: QWidget) -> None:
+        super().__init__(window)
         self.setObjectName("notice")
-        self._session, self._workspace = session, workspace
+        self._session, self._window = session, window
         self.label = Label(wrap=True)
+        self.label.setMargin(3)
         self.buttons: dict[str, Button] = {}
         self._close = Button("×", "Dismiss (Esc)", self._dismiss, "quiet")
         self._beside, self._below = row(), row(STRETCH)
         top = row(self.label, self._beside, self._close, spacing=8)
         top.setStretch(0, 1)
-        self.setLayout(column(top, self._below, spacing=4, margins=(12, 7, 6, 7)))
+        self.setLayout(column(top, self._below, spacing=4, margins=(12, 2, 6, 2)))
         self._timer = QTimer(self, singleShot=True, interval=REMARK_MILLISECONDS)
         self._timer.timeout.connect(self._fade)
         session.noticed.connect(self._show)
-        workspace.installEventFilter(self)
+        window.installEventFilter(self)
         self.hide()
 
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
@@ -37,6 +38,7 @@ class NoticeBar(QFrame):
     def _show(self, notice: Notice | None) -> None:
         for button in self.buttons.values():
             button.hide()
+            self._beside.removeWidget(button)
             button.deleteLater()
         self.buttons = {}
         self._timer.stop()
@@ -46,11 +48,13 @@ class NoticeBar(QFrame):
         said = without_options(notice.text)
         self.label.setText(said if len(said) <= 900 else said[:900] + "…")
         self.setAccessibleName(said)
+        # Buttons stand beside a short text, and under a long one.
+        is_short = len(said) + sum(len(text) + 5 for text in notice.remedies) <= 125 or len(notice.remedies) <= 1
         for text, remedy in notice.remedies.items():
             button = self.buttons[text] = Button(
                 text, text, remedy, "" if self.buttons or not notice.is_problem else "primary"
             )
-            (self._beside if len(notice.remedies) == 1 else self._below).addWidget(button)
+            (self._beside if is_short else self._below).addWidget(button)
             button.show()
         self.setProperty("problem", notice.is_problem)
         self.style().polish(self)
@@ -62,15 +66,15 @@ class NoticeBar(QFrame):
     def _place(self) -> None:
         text = self.label.fontMetrics().boundingRect(0, 0, 9999, 0, 0, self.label.text()).width()
         buttons = sum(button.sizeHint().width() + 8 for button in self.buttons.values())
-        wanted = (text + buttons if len(self.buttons) == 1 else max(text, buttons)) + 70
-        width = min(wanted, max(WIDEST, buttons + 40), self._workspace.width() - 40)
+        wanted = (text + buttons if self._beside.count() else max(text, buttons)) + 76
+        width = min(wanted, max(WIDEST, buttons + 40), self._window.width() - 16)
         for layout in self.findChildren(QLayout):
             layout.invalidate()  # Or the first notice is measured as it was while empty, and gets no height.
         height = self.heightForWidth(width)
-        self.setGeometry(18, self._workspace.height() - height - 16, width, height)
+        self.setGeometry(8, self._window.height() - height - 2, width, height)
 
     def _fade(self) -> None:
-        if self.underMouse() or self.isAncestorOf(self.window().focusWidget() or self._workspace):
+        if self.underMouse() or self.isAncestorOf(self.window().focusWidget() or self._window):
             self._timer.start()
         else:
             self._dismiss()

@@ -36,6 +36,7 @@ class Tile(Button):
         colors, box = THEME.colors, QRectF(self.rect()).adjusted(1, 1, -1, -1)
         with painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.setOpacity(1 if self.isEnabled() else 0.4)
             border = (
                 colors.accent
                 if self.is_current or self.hasFocus()
@@ -101,6 +102,11 @@ class SampleTile(Tile):
         places = np.column_stack([column.values for column in data.table.columns[:2]])
         self._places = ((places - places.min(0)) / np.ptp(places, axis=0)).tolist()
         self._classes = data.class_codes.tolist() if data.classes else [1] * len(places)
+
+    def show_current(self, is_current: bool) -> None:
+        if is_current != self.is_current:
+            self.is_current = is_current
+            self.update()
 
     def paint_picture(self, painter: QPainter, box: QRectF) -> None:
         width = min(box.width(), box.height() * 1.15)

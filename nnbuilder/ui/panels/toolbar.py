@@ -29,7 +29,6 @@ class Toolbar(QFrame):
         self.pace.moved.connect(self._set_pace)
         self.pace.setValue(PACES.index(WATCH))
         self.modes = Segmented(modes)
-        self.modes.setVisible(len(modes) > 1)
         self.export = Button("Export weights…", "Save the weights and their scaling as JSON (Ctrl+E)", export)
         pace = QWidget()
         pace.setLayout(row(Label("Watch", "small"), self.pace, Label("Full speed", "small"), margins=(12, 0, 0, 0)))

@@ -1,6 +1,7 @@
 """The sidebar's Training section. Every setting takes effect at once, also while training runs."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -60,7 +61,7 @@ class TrainingPanel(QWidget):
             self._form.show_row(control, name not in LESS_USED or self.more.isChecked() or value not in (0, "auto"))
         self.self_stop.setChecked(settings.self_stop)
 
-    def _set(self, name: str, value: object) -> None:
+    def _set(self, name: str, value: Any) -> None:
         session = self._session
         if getattr(session.project.settings, name) == value:
             return

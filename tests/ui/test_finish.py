@@ -1,0 +1,72 @@
+"""Help, first-run hints, the remembered layout, and what the keyboard and a screen reader need."""
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QSplitter, QTabBar
+
+from nnbuilder.data.samples import SAMPLES
+from nnbuilder.ui.first_run import DRAG_HINT, TRAIN_HINT, FirstRunHints
+from nnbuilder.ui.layout_memory import LayoutMemory
+
+
+def test_the_shortcut_list_has_the_menus_keys(user):
+    text = " ".join(user.window.help.show_shortcuts().toPlainText().split())
+    for line in "Export weights Ctrl+E", "Train or pause Space", "Undo Ctrl+Z", "Remove the node Del":
+        assert line in text
+
+
+def test_about_credits_the_real_data(user):
+    text = user.window.help.show_about().toPlainText()
+    assert all(SAMPLES[name].credit in text for name in ("iris", "penguins", "digits"))
+
+
+def test_two_hints_are_shown_and_only_on_the_first_run(open_window, qtbot):
+    shown = []
+    for _ in range(2):
+        window = open_window()
+        window.session.noticed.connect(lambda notice: notice and shown.append(notice.text))
+        FirstRunHints(window)
+        qtbot.wait(800)
+        window.trainer.train()
+        window.trainer.pause()
+    assert shown == [TRAIN_HINT, DRAG_HINT]
+
+
+def test_the_layout_is_remembered_and_can_be_reset(open_window):
+    def share(window):
+        left, right = window.build.findChild(QSplitter, "build").sizes()
+        return round(left / (left + right), 2)
+
+    first, second = open_window(), open_window()
+    usual, memory = share(first), LayoutMemory(first)
+    first.build.findChild(QSplitter, "build").setSizes([560, 464])
+    first.build.show_tab("Matrices")
+    memory.save()
+    restored = LayoutMemory(second)
+    second.resize(1280, 720)
+    assert share(second) == share(first) != usual and second.build.tabs.currentWidget().part.title == "Matrices"
+    restored.reset()
+    assert share(second) == usual
+
+
+def test_a_remedy_is_reached_by_keyboard(user):
+    user.type(user.canvas.headers[0].width_field, 0)
+    for key in Qt.Key.Key_Space, Qt.Key.Key_F6, Qt.Key.Key_Return:
+        user.key(key)
+    assert user.layers[0] == 2 and user.window.trainer.is_running
+
+
+def test_every_control_has_a_name_and_a_tooltip_and_takes_the_focus(user):
+    window, lacking = user.window, set()
+    for show, titles in (window.build.show_tab, window.build.pages), (window.show_mode, window.modes):
+        for title in titles:
+            show(title)
+            user.settle()
+            for kind in QAbstractButton, QComboBox, QLineEdit, QSlider:
+                for control in window.findChildren(kind):
+                    is_ours = control.isVisible() and type(control).__module__.startswith("nnbuilder")
+                    # A group of choices is one stop for Tab, and the arrow keys do the rest.
+                    is_grouped = isinstance(control, QAbstractButton) and control.group()
+                    is_reached = is_grouped or control.focusPolicy() & Qt.FocusPolicy.TabFocus
+                    if is_ours and not (control.accessibleName() and control.toolTip() and is_reached):
+                        lacking.add((title, type(control).__name__, control.accessibleName()))
+    assert not lacking and window.findChild(QTabBar).focusPolicy() & Qt.FocusPolicy.TabFocus
