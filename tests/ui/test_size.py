@@ -50,9 +50,7 @@ def click_tile(page, index):
 
 def test_search_shows_what_the_api_finds_and_one_click_adopts_it(user):
     before, page = user.project, quick_search(user)
-    wanted = nnbuilder.search(
-        before.data, [(), (2,), (8,)], epochs=60, seed=before.settings.seed, seed=user.project.settings.seed
-    )
+    wanted = nnbuilder.search(before.data, [(), (2,), (8,)], epochs=60, seed=before.settings.seed)
     assert page.result.candidates == wanted.candidates
     assert page.conclusion.text.text() == wanted.reason
     assert [tile.badge for tile in page.tiles.tiles] == ["", "", "recommended"]
