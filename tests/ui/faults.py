@@ -1,0 +1,98 @@
+"""Watching for whatever must never surface, and for views that disagree with the document."""
+
+import sys
+import traceback
+import warnings
+from contextlib import contextmanager
+from itertools import pairwise
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QLabel, QWidget
+
+from nnbuilder.errors import Refusal
+from nnbuilder.formats.project_file import load_project, save_project
+
+
+@contextmanager
+def no_faults(story=lambda: ""):
+    """Fails at the end if any thread or slot raised or warned. Each place is reported once, with `story()`."""
+    faults = {}
+
+    def note(title, frames):
+        ours = [frame for frame in frames if "/nnbuilder/" in frame.filename or frame is frames[-1]][-7:]
+        place = ours[-1].filename, ours[-1].lineno
+        faults.setdefault(place, f"{title}\n{''.join(traceback.format_list(ours))}{story()}")
+
+    with warnings.catch_warnings(), pytest.MonkeyPatch.context() as patch:
+        warnings.simplefilter("always", RuntimeWarning)
+        warnings.showwarning = lambda message, *_: note(repr(message), traceback.extract_stack()[:-2])
+        patch.setattr(sys, "excepthook", lambda _, error, trace: note(repr(error), traceback.extract_tb(trace)))
+        try:
+            yield
+        except Exception as error:
+            note(repr(error), traceback.extract_tb(error.__traceback__))
+    if faults:
+        pytest.fail("\n\n".join(faults.values()), pytrace=False)
+
+
+def check_shape_on_show(window):
+    """What must hold as soon as an edit has been made."""
+    project, build = window.session.project, window.build
+    model, ids = project.model, project.network.ids
+    assert len(model.inputs) == model.layers[0]
+    assert len(build.canvas.resting.columns) == len(ids)
+    assert all(ids[node.level][node.index] == node.id for node in build.canvas.resting.nodes.values())
+    for header, width in zip(build.canvas.headers, model.layers, strict=False):
+        assert header.isHidden() or header.width_field.value == width
+    assert window.pointer.selected is None or window.pointer.selected_place
+    assert set(model.columns) <= set(window.live.cut.columns)
+    if project.data:
+        assert len(project.split.roles) == len(project.data.table)
+        assert set(window.live.cut.columns) <= set(project.data.table.names)
+    if build.isVisible():
+        counts = [(inputs * neurons, neurons) for inputs, neurons in pairwise(model.layers)]
+        assert [bar[1:] for bar in build.parameters.bars] == counts
+        assert f"{sum(map(sum, counts)):,}" in build.parameters.total.text()
+        assert build.network.epoch.text() == f"Epoch {project.history.epoch:,}"
+
+
+def check_figures_on_show(window):
+    """What must hold once the views have caught up: the accuracy on show is that of predictions from the raw rows."""
+    project, regions, shown = window.session.project, window.build.regions, window.live.scores.training
+    if not regions.isVisible():
+        return
+    assert regions.plot.frame.project is project and regions.plot.frame.cut is window.live.cut
+    rows = project.split.training
+    assert bool(shown) == bool(project.fits_data and len(rows))
+    if shown and project.model.classes:
+        try:
+            predicted = project.model.predict(project.data)[rows].astype(str)
+            chances = np.sort(project.model.predict_proba(project.data)[rows])
+        except Refusal:
+            return
+        right = predicted == np.array(project.data.classes)[project.data.class_codes[rows]]
+        near_ties = np.mean(chances[:, -1] - chances[:, -2] < 1e-3)
+        assert abs(shown.value - right.mean()) <= near_ties + 0.02
+
+
+def check_text_is_text(window, markup):
+    """No label or tooltip could take `markup`, which stands in the user's names, for HTML."""
+    for widget in window.findChildren(QWidget):
+        assert markup not in widget.toolTip(), widget
+        if isinstance(widget, QLabel) and widget.textFormat() != Qt.TextFormat.PlainText:
+            assert markup not in widget.text(), widget
+
+
+def check_saves_whole(project, path):
+    save_project(project, path)
+    opened = load_project(path)
+    assert (opened.model.inputs, opened.model.output) == (project.model.inputs, project.model.output)
+    assert (opened.settings, opened.learned, opened.drawing) == (project.settings, project.learned, project.drawing)
+    assert (opened.history.epoch, opened.history.marks) == (project.history.epoch, project.history.marks)
+    for name in "ids", "activations", "muted":
+        assert getattr(opened.network, name) == getattr(project.network, name)
+    np.testing.assert_equal(opened.network.matrices, project.network.matrices)
+    np.testing.assert_equal(opened.split.roles, project.split.roles)
+    np.testing.assert_equal(*([c.values for c in p.data.table.columns] if p.data else None for p in (opened, project)))

@@ -1,0 +1,32 @@
+"""Random actions on the real window. A seed fixes the choices; what training has reached by then varies."""
+
+import gc
+import os
+import threading
+
+import pytest
+
+from nnbuilder.ui.theme import THEME
+from tests.ui.faults import no_faults
+from tests.ui.monkey import Monkey
+
+FIRST_SEED = int(os.environ.get("NNBUILDER_SEED", "0"))
+WINDOWS = int(os.environ.get("NNBUILDER_WINDOWS", "2"))
+ACTIONS = int(os.environ.get("NNBUILDER_ACTIONS", "150"))
+
+
+@pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + WINDOWS))
+def test_random_actions_break_nothing(window, qtbot, tmp_path, request, seed):
+    request.addfinalizer(lambda: THEME.choose("Light"))
+    monkey = Monkey(window, qtbot, tmp_path, seed)
+    with no_faults(monkey.story):
+        monkey.train()
+        for count in range(ACTIONS):
+            monkey.act()
+            if count % 20 == 0:
+                gc.collect(1)
+        monkey.rest()
+        monkey.undo_everything()
+        monkey.train()
+        monkey.close()
+    assert not [thread for thread in threading.enumerate() if thread.name == "nnbuilder worker"]
