@@ -1,7 +1,7 @@
 """The ways to get a Dataset: from a file, a sample, pasted cells or arrays."""
 
 import io
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,8 @@ from nnbuilder.data.reading import Purpose, Reading, opened, read_table
 from nnbuilder.data.remarks import Remark
 from nnbuilder.data.rows import as_array, named_columns, number_columns, typed_column
 from nnbuilder.data.samples import make_sample
-from nnbuilder.data.table import Column, Table, find_names, number_text, unique_names
+from nnbuilder.data.table import Column, Kind, Table, find_names, number_text, unique_names
+from nnbuilder.data.writing import Echo
 from nnbuilder.errors import Progress, Refusal, no_progress
 from nnbuilder.files import PathLike
 
@@ -97,6 +98,19 @@ def apply_remedy(data: Dataset, remark: Remark, progress: Progress = no_progress
             return roles.without_rows_lacking_target(data)
         case "sheet":
             return reread(data, ReadOptions(sheet=remark.argument), progress)
+
+
+def read_for_prediction(
+    path: PathLike,
+    kinds: Mapping[str, Kind],
+    missing: Sequence[str],
+    options: ReadOptions = AUTOMATIC,
+    progress: Progress = no_progress,
+) -> tuple[Table, Echo]:
+    """A file's columns named in `kinds`, and all of its cells as written, for `write_csv`."""
+    with opened(path) as file:
+        reading = read_table(file, options, Purpose(inputs=kinds, missing=missing), progress)
+    return reading.table, reading.echo
 
 
 def from_arrays(x: Any, y: Any) -> Dataset:

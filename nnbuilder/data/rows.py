@@ -10,26 +10,9 @@ from numpy.typing import NDArray
 from nnbuilder.data import cells
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.oddities import describe_stray
-from nnbuilder.data.options import AUTOMATIC, ReadOptions
-from nnbuilder.data.reading import Purpose, opened, read_table
 from nnbuilder.data.spelled import Spelled, spelled
 from nnbuilder.data.table import Column, Kind, Table, find_names, number_text, unique_names
-from nnbuilder.data.writing import Echo
-from nnbuilder.errors import Progress, Refusal, no_progress
-from nnbuilder.files import PathLike
-
-
-def read_for_prediction(
-    path: PathLike,
-    kinds: Mapping[str, Kind],
-    missing: Sequence[str],
-    options: ReadOptions = AUTOMATIC,
-    progress: Progress = no_progress,
-) -> tuple[Table, Echo]:
-    """A file's columns named in `kinds`, and all of its cells as written, for `write_csv`."""
-    with opened(path) as file:
-        reading = read_table(file, options, Purpose(inputs=kinds, missing=missing), progress)
-    return reading.table, reading.echo
+from nnbuilder.errors import Refusal
 
 
 def as_table(rows: Any, kinds: Mapping[str, Kind], missing: Sequence[str]) -> Table:

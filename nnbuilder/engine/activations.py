@@ -19,7 +19,7 @@ class Activation:
     label: str
     apply: Callable[[Array, Array], Calls]
     slope: Callable[[Array, Array, Array], Calls] | None
-    """None where no gradient can pass."""
+    """Fills both the output and its slope, which share work. None where no gradient can pass."""
     gain: float = 1.0
     """How much wider than Glorot's range the starting weights are."""
     straight: tuple[float, float] = (0.0, 0.35)
@@ -38,19 +38,26 @@ def _tanh(z: Array, a: Array) -> Calls:
 
 
 def _tanh_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _tanh(z, a)
     yield call(np.square, a, out=slope)
     yield call(np.subtract, 1, slope, out=slope)
+
+
+def _half_tanh(z: Array, a: Array) -> Calls:
+    """(1 + tanh z) / 2"""
+    yield call(np.tanh, z, out=a)
+    yield call(np.multiply, a, 0.5, out=a)
+    yield call(np.add, a, 0.5, out=a)
 
 
 def _sigmoid(z: Array, a: Array) -> Calls:
     # By way of tanh, which cannot overflow.
     yield call(np.multiply, z, 0.5, out=a)
-    yield call(np.tanh, a, out=a)
-    yield call(np.multiply, a, 0.5, out=a)
-    yield call(np.add, a, 0.5, out=a)
+    yield from _half_tanh(a, a)
 
 
 def _sigmoid_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _sigmoid(z, a)
     yield call(np.square, a, out=slope)
     yield call(np.subtract, a, slope, out=slope)
 
@@ -67,6 +74,7 @@ def _step(z: Array, a: Array) -> Calls:
 
 
 def _relu_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _relu(z, a)
     yield from _step(z, slope)
 
 
@@ -76,33 +84,33 @@ def _leaky_relu(z: Array, a: Array) -> Calls:
 
 
 def _leaky_relu_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _leaky_relu(z, a)
     yield from _step(z, slope)
     yield call(np.maximum, slope, np.full_like(slope, LEAK), out=slope)
 
 
-def _gelu_gate(z: Array, gate: Array) -> Calls:
-    """sigmoid(u), where u = 2·scale·(z + cubic·z³)."""
-    yield call(np.square, z, out=gate)
-    yield call(np.multiply, gate, 2 * GELU_SCALE * GELU_CUBIC, out=gate)
-    yield call(np.add, gate, 2 * GELU_SCALE, out=gate)
+def _gelu_gate(z: Array, squares: Array, gate: Array) -> Calls:
+    """(1 + tanh u) / 2, where u = scale·(z + cubic·z³)."""
+    yield call(np.square, z, out=squares)
+    yield call(np.multiply, squares, GELU_SCALE * GELU_CUBIC, out=gate)
+    yield call(np.add, gate, GELU_SCALE, out=gate)
     yield call(np.multiply, gate, z, out=gate)
-    yield from _sigmoid(gate, gate)
+    yield from _half_tanh(gate, gate)
 
 
 def _gelu(z: Array, a: Array) -> Calls:
-    yield from _gelu_gate(z, a)
+    yield from _gelu_gate(z, a, a)
     yield call(np.multiply, a, z, out=a)
 
 
 def _gelu_slope(z: Array, a: Array, slope: Array) -> Calls:
-    """gate + a·(1 − gate)·u′"""
-    gate = np.empty_like(z)
-    yield from _gelu_gate(z, gate)
-    yield call(np.square, z, out=slope)
+    """gate + (1 − gate)·a·2u′"""
+    gate, closed = np.empty_like(z), np.empty_like(z)
+    yield from _gelu_gate(z, slope, gate)
+    yield call(np.multiply, gate, z, out=a)
     yield call(np.multiply, slope, 6 * GELU_SCALE * GELU_CUBIC, out=slope)
     yield call(np.add, slope, 2 * GELU_SCALE, out=slope)
     yield call(np.multiply, slope, a, out=slope)
-    closed = np.empty_like(z)
     yield call(np.subtract, 1, gate, out=closed)
     yield call(np.multiply, slope, closed, out=slope)
     yield call(np.add, slope, gate, out=slope)
@@ -113,6 +121,7 @@ def _sine(z: Array, a: Array) -> Calls:
 
 
 def _sine_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _sine(z, a)
     yield call(np.cos, z, out=slope)
 
 
@@ -121,6 +130,7 @@ def _linear(z: Array, a: Array) -> Calls:
 
 
 def _linear_slope(z: Array, a: Array, slope: Array) -> Calls:
+    yield from _linear(z, a)
     yield partial(slope.fill, 1)
 
 

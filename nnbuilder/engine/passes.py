@@ -90,7 +90,6 @@ class TrainingPass(Pass):
 
     def _activate(self, layer: int) -> Calls:
         sums, outputs, slopes = self.sums[layer], self.outputs[layer], self._slopes[layer]
-        yield from super()._activate(layer)
         yield from slope_of(self.activations[layer])(sums, outputs, slopes)
         if self._dropout and self._rng:
             # A uniform draw plus the share kept has a floor of 1 with exactly that probability.

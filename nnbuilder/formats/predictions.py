@@ -9,8 +9,8 @@ from typing import BinaryIO
 
 import numpy as np
 
+from nnbuilder.data.loading import read_for_prediction
 from nnbuilder.data.options import AUTOMATIC, ReadOptions
-from nnbuilder.data.rows import read_for_prediction
 from nnbuilder.data.table import Column, unique_names
 from nnbuilder.data.writing import write_csv
 from nnbuilder.engine.calls import Array

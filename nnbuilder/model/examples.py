@@ -15,6 +15,7 @@ from nnbuilder.engine.training import Memory, Training
 from nnbuilder.errors import Progress, no_progress
 from nnbuilder.model.inputs import Input, encode
 from nnbuilder.model.outputs import Output
+from nnbuilder.model.scores import Report, score
 
 LEAST_VALIDATION_ROWS = 8
 FARTHEST = 1e15
@@ -53,7 +54,15 @@ class SplitExamples:
         self, network: Network, settings: Settings, memory: Memory | None = None, progress: Progress = no_progress
     ) -> Training:
         """A run on the training rows. If it is to stop by itself, it keeps some of them back to judge by."""
-        fit, validation = self.training[: self.fit_rows], self.training[self.fit_rows :]
-        if not settings.self_stop or len(validation) < LEAST_VALIDATION_ROWS:
-            fit = validation = self.training
-        return Training(network, fit, settings, validation if settings.self_stop else None, memory, progress)
+        fit, validation = self.fit_and_validation if settings.self_stop else (self.training, None)
+        return Training(network, fit, settings, validation, memory, progress)
+
+    @property
+    def fit_and_validation(self) -> tuple[Examples, Examples]:
+        """A table too small to spare validation rows is judged by its training loss."""
+        if len(self.training) - self.fit_rows < LEAST_VALIDATION_ROWS:
+            return self.training, self.training
+        return self.training[: self.fit_rows], self.training[self.fit_rows :]
+
+    def report(self, network: Network, output: Output, epochs: int) -> Report:
+        return Report(epochs, score(network, output, self.training), score(network, output, self.held_out))

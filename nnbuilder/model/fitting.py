@@ -14,7 +14,6 @@ from nnbuilder.model.examples import SplitExamples
 from nnbuilder.model.inputs import inputs_for
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import output_for, usual_head
-from nnbuilder.model.scores import Report, score
 
 EpochProgress = Callable[[float], None]
 """Called every few milliseconds with the epochs done so far."""
@@ -70,11 +69,14 @@ def continue_fit(
                 progress(training.epochs + fraction % 1)
             if training.epochs == epochs:
                 break
+        if training.outcome == "diverged":
+            raise divergence("Training", settings)
         network = training.network()
-        scores = [score(network, model.output, part) for part in (examples.training, examples.held_out)]
-    if training.outcome == "diverged":
-        raise Refusal(
-            f"Training diverged in epoch {training.epochs + 1}: the weights grew without bound. "
-            f"Try a lower learning rate, such as {settings.learning_rate / 10:g}."
-        )
-    return replace(model, network=network, report=Report(training.epochs, *scores))
+        return replace(model, network=network, report=examples.report(network, model.output, training.epochs))
+
+
+def divergence(subject: str, settings: Settings) -> Refusal:
+    return Refusal(
+        f"{subject} diverged: the weights grew without bound. "
+        f"Try a lower learning rate, such as {settings.learning_rate / 10:g}."
+    )

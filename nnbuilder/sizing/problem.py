@@ -14,11 +14,12 @@ from nnbuilder.engine.evaluation import Evaluator, Examples
 from nnbuilder.engine.network import Network
 from nnbuilder.engine.settings import Settings, check_count
 from nnbuilder.errors import Progress, Refusal, no_progress
-from nnbuilder.model.examples import LEAST_VALIDATION_ROWS, SplitExamples, examples_of
+from nnbuilder.model.examples import SplitExamples, examples_of
+from nnbuilder.model.fitting import divergence
 from nnbuilder.model.inputs import refitted
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Output, Values, fitted_target
-from nnbuilder.model.scores import Report, accuracy, score
+from nnbuilder.model.scores import accuracy
 
 T = TypeVar("T")
 Work = Generator[float, None, T]
@@ -56,35 +57,20 @@ class Problem:
     def examples(self) -> SplitExamples:
         return SplitExamples.of(self.model.inputs, self.output, self.model.layers[-1], self.data, self.split)
 
-    @property
-    def fit_and_validation(self) -> tuple[Examples, Examples]:
-        """The training rows, parted as a self-stopping run parts them."""
-        training, count = self.examples.training, self.examples.fit_rows
-        if len(training) - count < LEAST_VALIDATION_ROWS:
-            return training, training
-        return training[:count], training[count:]
-
     def sizes(self, hidden: Sequence[int]) -> tuple[int, ...]:
         return (self.model.layers[0], *hidden, self.model.layers[-1])
 
     def reported(self, network: Network, epochs: int) -> Model:
         """The model with these weights, and its scores."""
-        scores = (score(network, self.output, part) for part in (self.examples.training, self.examples.held_out))
-        return replace(self.model, network=network, report=Report(epochs, *scores))
+        return replace(self.model, network=network, report=self.examples.report(network, self.output, epochs))
 
     def settle(self, network: Network) -> Work[Model]:
         """Train one network until it stops improving."""
         training = self.examples.start(network, replace(self.settings, self_stop=True))
         yield from (training.epochs / (training.epochs + 100) for _ in training)
         if training.outcome == "diverged":
-            raise self.diverged("Training")
+            raise divergence("Training", self.settings)
         return self.reported(training.network(), training.epochs)
-
-    def diverged(self, subject: str) -> Refusal:
-        return Refusal(
-            f"{subject} diverged: the weights grew without bound. "
-            f"Try a lower learning rate, such as {self.settings.learning_rate / 10:g}."
-        )
 
     def rescaled(self, rows: Rows) -> Model:
         """The model with its filling and scaling taken from these rows."""

@@ -59,7 +59,7 @@ class Pruning:
 
     def run(self) -> Work[tuple[Step, ...]]:
         problem, network = self.problem, self.problem.model.network
-        fit, validation = problem.fit_and_validation
+        fit, validation = problem.examples.fit_and_validation
         sample = fit[np.linspace(0, len(fit) - 1, min(RANKING_ROWS, len(fit))).astype(np.intp)]
         total = steps_left(network)
         while True:

@@ -17,7 +17,7 @@ from nnbuilder.engine.stack import Race, Runner, State, room_for, share_stacks, 
 from nnbuilder.engine.threads import threads_for
 from nnbuilder.engine.training import Training
 from nnbuilder.errors import Progress, Refusal, no_progress
-from nnbuilder.model.fitting import new_model
+from nnbuilder.model.fitting import divergence, new_model
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import suggest
 from nnbuilder.sizing.candidates import Candidate, Error, Hidden, default_axes, grid, recommend
@@ -72,7 +72,7 @@ def search(
         found = trial.snapshot()
         advice = recommend(found)
         if advice is None:
-            raise problem.diverged("Every size")
+            raise divergence("Every size", chosen)
         model = finish(as_part(trial.train(advice.pick), SEARCH_SHARE, 1), report)
     return SearchResult(model, advice.reason, found, advice.pick, trial.rows)
 
@@ -151,7 +151,7 @@ class Search:
                 break
             yield (training.epochs + fraction % 1) / candidate.epochs
         if training.outcome == "diverged":
-            raise problem.diverged("Training")
+            raise divergence("Training", problem.settings)
         yield 1.0
         return problem.reported(network if self._epochs is None else training.network(), training.epochs)
 

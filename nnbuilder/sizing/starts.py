@@ -41,7 +41,7 @@ class Starts:
 
     def run(self) -> Work[tuple[Start, ...]]:
         problem, count = self.problem, len(self._starts)
-        fit, validation = problem.fit_and_validation
+        fit, validation = problem.examples.fit_and_validation
         at_a_time = room_for(problem.model.layers)
         try:
             for first in range(0, count, at_a_time):

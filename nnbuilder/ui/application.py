@@ -44,7 +44,11 @@ def open_window(app: QApplication) -> MainWindow:
     app.setDesktopFileName("nnbuilder")
     app.setWindowIcon(QIcon(str(ICONS / "nnbuilder.svg")))
     THEME.install(app, str(QSettings().value("appearance", "System")))
+    # Under a style sheet, a widget is styled again each time it gets a new parent.
+    sheet = app.styleSheet()
+    app.setStyleSheet("")
     window = MainWindow()
+    app.setStyleSheet(sheet)
     LayoutMemory(window)
     window.show()
     collect_on_gui_thread(app)

@@ -9,7 +9,8 @@ from functools import cached_property
 from pkgutil import resolve_name
 from typing import Any
 
-from PySide6.QtGui import QShowEvent
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.ui.widgets import column
@@ -63,4 +64,13 @@ class LazyPage(QWidget):
         return content
 
     def showEvent(self, event: QShowEvent) -> None:
+        # At start-up the window paints first, and the open tab follows a moment later.
+        if (handle := self._window.windowHandle()) and handle.isExposed():
+            self._fill()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not self._layout.count():
+            QTimer.singleShot(1, self, self._fill)
+
+    def _fill(self) -> None:
         self.content.show()

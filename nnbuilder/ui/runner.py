@@ -2,7 +2,7 @@
 
 import threading
 from collections.abc import Callable
-from time import perf_counter
+from time import thread_time
 from typing import Any
 
 from PySide6.QtCore import QMetaMethod, QObject, Qt, Signal
@@ -52,7 +52,7 @@ class Runner(QObject):
     _posted = Signal()
 
     def __init__(self, parent: QObject, rest: float = 0.0) -> None:
-        """Between refreshes, the thread rests for `rest` times as long as the last one took."""
+        """Between refreshes, the thread rests for `rest` times the processor time that the last one took."""
         super().__init__(parent)
         self._rest = rest
         self._lock = threading.Condition()
@@ -110,7 +110,7 @@ class Runner(QObject):
 
     def _serve(self) -> None:
         while job := self._next():
-            started = perf_counter()
+            started = thread_time()
             try:
                 self._post(job, "finished", job.work(job))
             except Cancelled:
@@ -118,7 +118,7 @@ class Runner(QObject):
             except Exception as error:
                 self._post(job, "failed", error)
             if self._rest:
-                job.cancelled.wait(self._rest * (perf_counter() - started))
+                job.cancelled.wait(self._rest * (thread_time() - started))
 
     def _next(self) -> Job | None:
         with self._lock:

@@ -197,6 +197,7 @@ def measure_live():
 def main():
     with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as screen:
         python = partial(subprocess.run, env=screen, check=True)
+        python([sys.executable, "-m", "compileall", "-q", "nnbuilder"])  # As pip does for it and for the peer.
         python([sys.executable, "-m", __spec__.name, "live"])
         starts = (
             partial(python, [sys.executable, "-c", FIRST_PAINT.format(code)]) for code in (OUR_WINDOW, BARE_WINDOW)

@@ -3,14 +3,15 @@
 from collections.abc import Callable
 
 import numpy as np
-from PySide6.QtCore import QPoint, QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtCore import QPoint, QRectF, QSize, Qt
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent, QPen, QPixmap, QTransform
 from PySide6.QtWidgets import QApplication
 
 from nnbuilder.data.samples import SAMPLES, make_sample
 from nnbuilder.project.gestures import NewNode, NodeKind
 from nnbuilder.ui.canvas.mime import start_drag
 from nnbuilder.ui.containment import painting
+from nnbuilder.ui.plots.base import polyline
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import Button
 
@@ -100,8 +101,8 @@ class SampleTile(Tile):
         )
         data = make_sample(name, rows=130)
         places = np.column_stack([column.values for column in data.table.columns[:2]])
-        self._places = ((places - places.min(0)) / np.ptp(places, axis=0)).tolist()
-        self._classes = data.class_codes.tolist() if data.classes else [1] * len(places)
+        places = (places - places.min(0)) / np.ptp(places, axis=0)
+        self._places = {code: places[data.class_codes == code] for code in (0, 1)} if data.classes else {1: places}
 
     def show_current(self, is_current: bool) -> None:
         if is_current != self.is_current:
@@ -110,7 +111,7 @@ class SampleTile(Tile):
 
     def paint_picture(self, painter: QPainter, box: QRectF) -> None:
         width = min(box.width(), box.height() * 1.15)
-        left = box.center().x() - width / 2
-        for (across, up), code in zip(self._places, self._classes, strict=True):
+        to_pixels = QTransform(width, 0, 0, -box.height(), box.center().x() - width / 2, box.bottom())
+        for code, places in self._places.items():
             painter.setPen(QPen(QColor(THEME.colors.of_class(code)), 2.4, c=Qt.PenCapStyle.RoundCap))
-            painter.drawPoint(QPointF(left + across * width, box.bottom() - up * box.height()))
+            painter.drawPoints(polyline(places, to_pixels))

@@ -14,6 +14,7 @@ from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import as_html
 
 FARTHEST_PIXEL = 1e5
+LONGEST_TITLE = 28
 
 
 class Plot(pg.PlotWidget):
@@ -47,6 +48,7 @@ class Plot(pg.PlotWidget):
 
     def set_axis(self, side: str, title: str = "", names: Sequence[str] = ()) -> None:
         """With `names`, those stand at 0, 1, 2, … in place of numbers."""
+        title = title if len(title) <= LONGEST_TITLE else title[: LONGEST_TITLE - 1] + "…"
         axis, self._titles[side] = self.axes[side], title
         short = [name if len(name) <= 14 else name[:13] + "…" for name in names]
         axis.setTicks([list(enumerate(short))[:: len(short) // 12 + 1]] if names else None)

@@ -10,9 +10,8 @@ from typing import TYPE_CHECKING
 
 from PySide6.QtCore import Signal
 
-from nnbuilder.data.loading import sheet_names
+from nnbuilder.data.loading import read_for_prediction, sheet_names
 from nnbuilder.data.options import AUTOMATIC, ReadOptions
-from nnbuilder.data.rows import read_for_prediction
 from nnbuilder.data.table import Kind, Table
 from nnbuilder.errors import Refusal
 from nnbuilder.files import writing
