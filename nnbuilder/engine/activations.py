@@ -12,11 +12,14 @@ from nnbuilder.engine.calls import Array, Calls, call, product, run
 LEAK = 0.01
 GELU_SCALE = math.sqrt(2 / math.pi)
 GELU_CUBIC = 0.044715
+GELU_FORMULA = f"z / 2 * (1 + tanh({GELU_SCALE} * (z + {GELU_CUBIC} * z * z * z)))"
 
 
 @dataclass(frozen=True)
 class Activation:
     label: str
+    formula: str
+    """In arithmetic on `z` and a few plain functions. The exports translate it."""
     apply: Callable[[Array, Array], Calls]
     slope: Callable[[Array, Array, Array], Calls] | None
     """Fills both the output and its slope, which share work. None where no gradient can pass."""
@@ -144,14 +147,21 @@ def _softmax(z: Array, a: Array) -> Calls:
 
 
 ACTIVATIONS = {
-    "tanh": Activation("tanh", _tanh, _tanh_slope),
-    "sigmoid": Activation("sigmoid", _sigmoid, _sigmoid_slope, gain=2, straight=(0, 0.7)),
-    "relu": Activation("ReLU", _relu, _relu_slope, gain=math.sqrt(2), straight=(1.5, 1)),
-    "leaky_relu": Activation("leaky ReLU", _leaky_relu, _leaky_relu_slope, gain=math.sqrt(2), straight=(1.5, 1)),
-    "gelu": Activation("GELU", _gelu, _gelu_slope, gain=math.sqrt(2), straight=(2, 1)),
-    "sine": Activation("sine", _sine, _sine_slope, gain=1.5),
-    "linear": Activation("linear", _linear, _linear_slope, straight=(0, 1)),
-    "step": Activation("step", _step, None, straight=(0, 1)),
-    "softmax": Activation("softmax", _softmax, None, for_hidden=False),
+    "tanh": Activation("tanh", "tanh(z)", _tanh, _tanh_slope),
+    "sigmoid": Activation("sigmoid", "sigmoid(z)", _sigmoid, _sigmoid_slope, gain=2, straight=(0, 0.7)),
+    "relu": Activation("ReLU", "relu(z)", _relu, _relu_slope, gain=math.sqrt(2), straight=(1.5, 1)),
+    "leaky_relu": Activation(
+        "leaky ReLU",
+        f"{LEAK} * z + {1 - LEAK} * relu(z)",
+        _leaky_relu,
+        _leaky_relu_slope,
+        gain=math.sqrt(2),
+        straight=(1.5, 1),
+    ),
+    "gelu": Activation("GELU", GELU_FORMULA, _gelu, _gelu_slope, gain=math.sqrt(2), straight=(2, 1)),
+    "sine": Activation("sine", "sin(z)", _sine, _sine_slope, gain=1.5),
+    "linear": Activation("linear", "z", _linear, _linear_slope, straight=(0, 1)),
+    "step": Activation("step", "relu(sign(z))", _step, None, straight=(0, 1)),
+    "softmax": Activation("softmax", "softmax(z)", _softmax, None, for_hidden=False),
 }
 HIDDEN_ACTIVATIONS = tuple(name for name, activation in ACTIVATIONS.items() if activation.for_hidden)

@@ -1,12 +1,13 @@
 """What every export shares: the activations in each language, and the matrix of raw inputs."""
 
+import ast
 from collections.abc import Callable, Sequence
 from typing import NamedTuple, Protocol
 
 import numpy as np
 
 from nnbuilder.data.table import Column, Table
-from nnbuilder.engine.activations import GELU_CUBIC, GELU_SCALE, LEAK
+from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.model.inputs import Input, NumberInput
 
@@ -17,40 +18,58 @@ class Operator(Protocol):
     def __call__(self, operator: str, *operands: str | float | Array, **attributes: float) -> str: ...
 
 
-class Formula(NamedTuple):
+class Function(NamedTuple):
+    """One of the functions that an activation's formula may use, in each language."""
+
     numpy: str
     torch: str
-    onnx: Callable[[Operator, str], str]
+    onnx: str
 
 
-def _onnx_gelu(op: Operator, z: str) -> str:
-    inner = op("Mul", z, op("Add", op("Mul", op("Mul", z, z), GELU_SCALE * GELU_CUBIC), GELU_SCALE))
-    return op("Mul", op("Mul", z, 0.5), op("Add", op("Tanh", inner), 1.0))
-
-
-FORMULAS = {
-    "tanh": Formula("np.tanh(z)", "torch.tanh(z)", lambda op, z: op("Tanh", z)),
-    "sigmoid": Formula("0.5 + 0.5 * np.tanh(z / 2)", "torch.sigmoid(z)", lambda op, z: op("Sigmoid", z)),
-    "relu": Formula("np.maximum(z, 0)", "torch.relu(z)", lambda op, z: op("Relu", z)),
-    "leaky_relu": Formula(
-        f"np.maximum(z, {LEAK} * z)",
-        f"nn.functional.leaky_relu(z, {LEAK})",
-        lambda op, z: op("LeakyRelu", z, alpha=LEAK),
-    ),
-    "gelu": Formula(
-        f"z / 2 * (1 + np.tanh({GELU_SCALE} * (z + {GELU_CUBIC} * z**3)))",
-        'nn.functional.gelu(z, approximate="tanh")',
-        _onnx_gelu,
-    ),
-    "sine": Formula("np.sin(z)", "torch.sin(z)", lambda op, z: op("Sin", z)),
-    "linear": Formula("z", "z", lambda op, z: z),
-    "step": Formula("(z > 0) * 1.0", "(z > 0).to(z.dtype)", lambda op, z: op("Relu", op("Sign", z))),
-    "softmax": Formula(
-        "(e := np.exp(z - z.max(1, keepdims=True))) / e.sum(1, keepdims=True)",
-        "torch.softmax(z, -1)",
-        lambda op, z: op("Softmax", z, axis=-1),
+FUNCTIONS = {
+    "tanh": Function("np.tanh({})", "torch.tanh({})", "Tanh"),
+    "sin": Function("np.sin({})", "torch.sin({})", "Sin"),
+    "sign": Function("np.sign({})", "torch.sign({})", "Sign"),
+    "relu": Function("np.maximum({}, 0)", "torch.relu({})", "Relu"),
+    "sigmoid": Function("(0.5 + 0.5 * np.tanh({} / 2))", "torch.sigmoid({})", "Sigmoid"),
+    "softmax": Function(
+        "(e := np.exp({0} - {0}.max(1, keepdims=True))) / e.sum(1, keepdims=True)", "torch.softmax({}, -1)", "Softmax"
     ),
 }
+ONNX_ARITHMETIC = {ast.Add: "Add", ast.Sub: "Sub", ast.Mult: "Mul", ast.Div: "Div"}
+
+
+def as_code(activation: str, spelling: Callable[[Function], str]) -> str:
+    """An activation's formula as a Python expression in `z`."""
+
+    def write(node: ast.expr) -> str:
+        match node:
+            case ast.Call(ast.Name(name), [argument]):
+                return spelling(FUNCTIONS[name]).format(write(argument))
+            case ast.BinOp(left, operator, right):
+                return f"({ast.unparse(ast.BinOp(ast.Name(write(left)), operator, ast.Name(write(right))))})"
+        return ast.unparse(node)
+
+    # Reading it back drops the brackets that are not needed.
+    return ast.unparse(_tree(write(_tree(ACTIVATIONS[activation].formula))))
+
+
+def as_onnx(activation: str, op: Operator, z: str) -> str:
+    def build(node: ast.expr) -> str | float:
+        match node:
+            case ast.Call(ast.Name(name), [argument]):
+                return op(FUNCTIONS[name].onnx, build(argument))
+            case ast.BinOp(left, operator, right):
+                return op(ONNX_ARITHMETIC[type(operator)], build(left), build(right))
+            case ast.Name():
+                return z
+        return float(ast.unparse(node))
+
+    return str(build(_tree(ACTIVATIONS[activation].formula)))
+
+
+def _tree(formula: str) -> ast.expr:
+    return ast.parse(formula, mode="eval").body
 
 
 class RawInputs(NamedTuple):

@@ -10,7 +10,7 @@ import numpy as np
 from nnbuilder.data.cells import numeric_codes
 from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Refusal
-from nnbuilder.formats.formulas import FORMULAS, Operator, RawInputs
+from nnbuilder.formats.formulas import Operator, RawInputs, as_onnx
 from nnbuilder.model.inputs import Input
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Classes, Output
@@ -46,7 +46,7 @@ def onnx_bytes(model: Model) -> bytes:
     inputs, output = model.completed()
     values = _scaled_inputs(op, "inputs", inputs, numeric_codes(model.missing))
     for matrix, activation in zip(model.network.live_matrices, model.network.activations, strict=True):
-        values = FORMULAS[activation].onnx(op, op("Gemm", values, matrix[:-1], matrix[-1]))
+        values = as_onnx(activation, op, op("Gemm", values, matrix[:-1], matrix[-1]))
     _decode(op, values, output, model.layers[-1])
     nodes[-1].output[0] = result = "probabilities" if isinstance(output, Classes) else "values"
     graph = helper.make_graph(

@@ -12,7 +12,7 @@ from string import Template
 import msgspec
 
 from nnbuilder.data.cells import numeric_codes
-from nnbuilder.formats.formulas import FORMULAS, Formula, RawInputs
+from nnbuilder.formats.formulas import Function, RawInputs, as_code
 from nnbuilder.model.model import Model
 from nnbuilder.model.weights_file import layers_json
 
@@ -25,7 +25,7 @@ def torch_module(model: Model) -> bytes:
     return _script("torch", model, attrgetter("torch"))
 
 
-def _script(name: str, model: Model, spelling: Callable[[Formula], str]) -> bytes:
+def _script(name: str, model: Model, spelling: Callable[[Function], str]) -> bytes:
     inputs, output = model.completed()
     raw, used = RawInputs.of(inputs), dict.fromkeys(model.network.activations)
     fields = {
@@ -36,7 +36,7 @@ def _script(name: str, model: Model, spelling: Callable[[Formula], str]) -> byte
         "inputs": _lines(repr(msgspec.to_builtins(node)) for node in inputs),
         "fill": repr(raw.fill.tolist()),
         "output": repr(msgspec.to_builtins(output)),
-        "activations": _lines(f'"{each}": lambda z: {spelling(FORMULAS[each])}' for each in used),
+        "activations": _lines(f'"{each}": lambda z: {as_code(each, spelling)}' for each in used),
         "layers": layers_json(model.network).decode(),
     }
     return _template(name).substitute(fields, rows=_template("rows").substitute(fields)).encode()

@@ -95,7 +95,8 @@ def _signed(grids: Array, activation: str) -> Array:
     if activation in ("sigmoid", "step", "tanh", "sine"):
         return grids
     largest = np.abs(grids).max(tuple(range(1, grids.ndim)), keepdims=True)
-    spread: Array = grids / np.maximum(largest, 1)
+    # Each has its own scale, but a neuron that says little beside its neighbours stays pale.
+    spread: Array = grids / np.maximum(largest, largest.max() / 4 + 1e-9)
     return spread
 
 

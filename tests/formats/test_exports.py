@@ -13,11 +13,10 @@ import onnxruntime
 import pandas as pd
 import pytest
 
-from nnbuilder.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
+from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
 from nnbuilder.engine.network import Network
 from nnbuilder.errors import Refusal
 from nnbuilder.formats.exports import EXPORTS, export
-from nnbuilder.formats.formulas import FORMULAS
 from nnbuilder.formats.predictions import predict_table
 from nnbuilder.model.inputs import NumberInput
 from nnbuilder.model.model import Model, load_model
@@ -57,10 +56,6 @@ def run_onnx(model, x, folder):
 def script(model, to, folder):
     export(model, path := folder / "exported.py", to)
     return runpy.run_path(str(path))
-
-
-def test_every_activation_has_its_formulas():
-    assert FORMULAS.keys() == ACTIVATIONS.keys()
 
 
 @every_model

@@ -1,0 +1,118 @@
+"""Redraw the manual's pictures and the example projects from the real app: `make pictures`."""
+
+import shutil
+import subprocess
+import sys
+import tempfile
+import threading
+import time
+from pathlib import Path
+
+from PIL import Image, ImageDraw, ImageGrab
+
+from tests.ui.desktop import Desktop, virtual_screen
+
+RESOURCES = Path(__file__).parents[1] / "resources"
+PICTURES = RESOURCES / "pictures"
+FRAME_SECONDS = 0.1
+ARROW = [(0, 0), (0, 19), (5, 15), (8, 22), (11, 21), (8, 14), (14, 14)]
+ZIGZAG = ((-1, 0.8), (-0.5, -0.6), (0, 0.5), (0.5, -0.6), (1, 0.8))
+
+
+def record(screen):
+    """A real mouse builds a network on an empty canvas and trains it."""
+    frames, done = [], threading.Event()
+
+    def film():
+        while not done.wait(FRAME_SECONDS - time.monotonic() % FRAME_SECONDS):
+            place = subprocess.check_output(["xdotool", "getmouselocation"], env=screen, text=True).split()
+            x, y = (int(word[2:]) for word in place[:2])
+            frames.append(frame := ImageGrab.grab(xdisplay=screen["DISPLAY"]))
+            # A screen grab leaves the pointer out.
+            ImageDraw.Draw(frame).polygon([(x + across, y + down) for across, down in ARROW], "black", "white")
+
+    with Desktop(screen) as desktop:
+        desktop.xdotool("key", "ctrl+n", "mousemove", 300, 300)
+        state = desktop.wait(lambda state: state["shape"] == [0, 0] and state["is_current"])
+        (camera := threading.Thread(target=film)).start()
+        try:
+            drops = [("input", "layers", 0)] * 2 + [("output", "layers", 1), ("hidden", "gaps", 0)]
+            for node, places, index in drops + [("hidden", "layers", 1)] * 2:
+                x, y = state[places][index]
+                state = desktop.drag(state[node], (x, y + 90 * (places == "layers")), steps=10)
+            desktop.click(state["train"])
+            time.sleep(5)
+        finally:
+            done.set()
+            camera.join()
+    sheet = Image.new("RGB", (1280, 720 * 3))
+    for number, frame in enumerate((frames[len(frames) // 3], frames[-35], frames[-1])):
+        sheet.paste(frame, (0, 720 * number))
+    palette = sheet.quantize(255, Image.Quantize.FASTOCTREE)
+    first, *rest = (frame.quantize(palette=palette, dither=Image.Dither.NONE) for frame in frames)
+    durations = [FRAME_SECONDS * 1000] * len(rest) + [2000]
+    first.save(PICTURES / "building.gif", save_all=True, append_images=rest, duration=durations, loop=0)
+
+
+def stills():
+    import nnbuilder
+    from nnbuilder.data.samples import make_sample
+    from nnbuilder.formats.project_file import save_project
+    from nnbuilder.project import binding, building, drawn
+    from nnbuilder.sizing.drawing import Drawing, Stroke
+    from nnbuilder.ui.pacing import FULL_SPEED
+    from nnbuilder.ui.theme import THEME
+    from tests.benchmarks.bench_window import Bench
+
+    bench = Bench()
+    window, session = bench.window, bench.session
+    window.trainer.pace.epochs_per_second = FULL_SPEED
+
+    def train(project):
+        session.open(project)
+        window.trainer.train()
+        bench.spin(60, lambda: not window.trainer.is_running)
+
+    def shoot(name):
+        bench.spin(2)
+        session.notify(None)
+        window.grab().save(str(PICTURES / f"{name}.png"))
+
+    train(binding.start_project(make_sample("ring")))
+    window.pointer.select(session.project.network.ids[1][1])
+    shoot("build")
+
+    train(building.add_input(binding.start_project(make_sample("placement")), 2).project)
+    window.build.show_tab("Layers")
+    THEME.choose("Dark")
+    shoot("planes")
+    THEME.choose("Light")
+
+    train(binding.with_hidden(binding.start_project(nnbuilder.load(RESOURCES / "tables/penguins.csv")), [6], ["tanh"]))
+    save_project(session.project, RESOURCES / "projects/penguins.nnb")
+    window.build.show_tab("Data")
+    shoot("table")
+
+    zigzag = binding.start_project(make_sample("zigzag"))
+    session.open(drawn.as_drawn(drawn.with_drawing(zigzag, Drawing(("x1", "x2"), (Stroke(ZIGZAG),)))))
+    save_project(session.project, RESOURCES / "projects/drawn-zigzag.nnb")
+    window.show_mode("Draw boundary")
+    shoot("draw")
+
+    session.open(binding.start_project(make_sample("spirals")))
+    page = next(iter(window.show_mode("Find the size").pages.values())).content
+    page.run_button.click()
+    bench.spin(60, lambda: not page.is_running)
+    shoot("size")
+    window.stop_work()
+
+
+def main():
+    shutil.copy(RESOURCES.parent / "nnbuilder/ui/icons/nnbuilder.svg", RESOURCES)
+    with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as screen:
+        subprocess.run([sys.executable, "-m", __spec__.name, "stills"], env=screen, check=True)
+        record(screen)
+
+
+if __name__ == "__main__":
+    stills() if sys.argv[1:] else main()
