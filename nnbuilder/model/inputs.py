@@ -17,6 +17,8 @@ from nnbuilder.errors import Refusal
 Scale = Annotated[float, Meta(gt=0)]
 Selection = Rows | slice
 
+LARGEST = 1e304
+"""Beyond this, or its reciprocal, a weight or a pixel in a column's own units would overflow."""
 MISSING_AS_CATEGORY = 0.05
 """A category column with this share of missing cells gets a node for them."""
 
@@ -204,10 +206,12 @@ def mean_and_scale(values: Array, name: str) -> tuple[float, float]:
     if not len(values):
         return 0.0, 1.0
     low, high = float(values.min()), float(values.max())
-    if not np.isfinite(high - low):
+    if not max(high, -low) <= LARGEST:
         raise Refusal(f'The numbers in "{name}" are too large to work with. Rescale the column or leave it out.')
     if low == high:
         return low, 1.0
+    if high - low < 1 / LARGEST:
+        raise Refusal(f'The numbers in "{name}" are too close together to work with. Rescale the column or leave it out.')
     # Working in units of the range keeps squares from overflowing or vanishing.
     shares = (values - low) / (high - low)
     mean = float(shares.sum()) / len(shares)

@@ -10,7 +10,7 @@ from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Rows
 from nnbuilder.data.table import Column, Table
 from nnbuilder.engine.calls import Array
-from nnbuilder.model.inputs import CategoryInput, Input, NumberInput, encode
+from nnbuilder.model.inputs import LARGEST, CategoryInput, Input, NumberInput, encode
 from nnbuilder.model.model import Model
 from nnbuilder.project.document import Project
 
@@ -157,7 +157,7 @@ def axis_of(data: Dataset, name: str, rows: Rows) -> Axis:
     if column.kind != "number":
         commonest = np.bincount(values[values >= 0], minlength=1).argmax()
         return Axis(name, -0.5, len(column.labels) - 0.5, float(commonest), column.labels)
-    values = np.sort(values[~np.isnan(values)])
+    values = np.sort(values[~np.isnan(values)]).clip(-LARGEST, LARGEST)
     if not len(values):
         return Axis(name, -1, 1, 0)
     low, high, median = float(values[0]), float(values[-1]), float(values[len(values) // 2])

@@ -141,7 +141,7 @@ def _paint_dots(item: pg.ScatterPlotItem, painter: QPainter, to_pixels: QTransfo
         rim.setCosmetic(False)
         painter.setPen(rim)
         painter.setBrush(dot.brush())
-        painter.drawEllipse(to_pixels.map(QPointF(dot.pos())), radius, radius)
+        painter.drawEllipse((item.transform() * to_pixels).map(QPointF(dot.pos())), radius, radius)
 
 
 def _paint(title: str, notes: tuple[list[Readout], str], parts: list[QWidget], width: int, painter: QPainter) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from typing import Any
 
+import numpy as np
 import pyqtgraph as pg
 from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF, QTransform
@@ -102,7 +103,7 @@ class Layer(pg.GraphicsObject):
     def paint(self, painter: QPainter, *_: object) -> None:
         # In the data's units a pen would be stretched out of shape.
         to_pixels = self._view_box.childGroup.transform()
-        painter.setWorldTransform(to_pixels.inverted()[0], combine=True)
+        painter.setWorldTransform(inverse(to_pixels), combine=True)
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
         with contained():
             self._paint(painter, to_pixels)
@@ -115,8 +116,15 @@ def pen(color: str | QColor, width: float = 1.0, dashed: bool = False) -> QPen:
     return result
 
 
+def inverse(to_pixels: QTransform) -> QTransform:
+    """Qt's own takes a scale below 1e-12 for zero, which is what a column that spans 1e15 has."""
+    across, up = to_pixels.m11() or 1.0, to_pixels.m22() or 1.0
+    return QTransform(1 / across, 0, 0, 1 / up, -to_pixels.dx() / across, -to_pixels.dy() / up)
+
+
 def in_pixels(points: Array, to_pixels: QTransform) -> Array:
-    pixels: Array = points * (to_pixels.m11(), to_pixels.m22()) + (to_pixels.dx(), to_pixels.dy())
+    with np.errstate(over="ignore"):  # An outlier, or a frame of the data before, may lie any distance off the plot.
+        pixels: Array = points * (to_pixels.m11(), to_pixels.m22()) + (to_pixels.dx(), to_pixels.dy())
     return pixels
 
 

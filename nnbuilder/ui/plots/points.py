@@ -5,7 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtGui import QBrush, QColor, QPen
+from PySide6.QtGui import QBrush, QColor, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
 from nnbuilder.data.dataset import Dataset
@@ -94,7 +94,12 @@ class PointsItem(pg.ScatterPlotItem):
 
     def show_points(self, points: Points, data: Dataset, by_value: bool, size: float) -> None:
         styles = point_styles(points, data, by_value)
-        self.setData(pos=points.places, size=size, pen=[pen for pen, _ in styles], brush=[brush for _, brush in styles])
+        # pyqtgraph squares the scale of an item, and loses the dots if that overflows. So they are given near 1.
+        units = np.abs(points.places).max(0, initial=0)
+        units[units == 0] = 1
+        self.setTransform(QTransform.fromScale(*units))
+        pens, brushes = [pen for pen, _ in styles], [brush for _, brush in styles]
+        self.setData(pos=points.places / units, size=size, pen=pens, brush=brushes)
 
     def mouseClickEvent(self, event: object) -> None:
         """The plot handles the mouse itself."""

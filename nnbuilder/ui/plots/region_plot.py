@@ -10,7 +10,7 @@ from nnbuilder.model.outputs import Values
 from nnbuilder.project.slices import Axis
 from nnbuilder.ui.frames import Curves, Frame
 from nnbuilder.ui.pictures import class_indexes
-from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
+from nnbuilder.ui.plots.base import Plot, in_pixels, inverse, pen, polyline
 from nnbuilder.ui.plots.points import PROBABILITY, Points, PointsItem, points_on
 from nnbuilder.ui.shading import neuron_colors
 from nnbuilder.ui.theme import THEME, faded
@@ -77,7 +77,7 @@ class RegionPlot(Plot):
         self.field.update()
 
     def data_point(self, event: QMouseEvent) -> QPointF:
-        return self.to_pixels().inverted()[0].map(event.position())
+        return inverse(self.to_pixels()).map(event.position())
 
     def line_at(self, pixel: QPointF) -> int | None:
         lines = self.frame.lines if self.frame and self.shows_lines else {}
