@@ -153,8 +153,8 @@ def _input_columns(x: Any) -> Sequence[Column]:
         array = array.reshape(len(array), -1)
         names = [f"x{place}" for place in range(1, array.shape[1] + 1)]
         if array.dtype.kind in "iufb":
-            # A copy, so that later changes to x cannot reach the data.
-            return number_columns(names, array.astype(float))
+            # A copy, so that later changes to x cannot reach the data; by columns, as they are read.
+            return number_columns(names, array.astype(float, order="F"))
         named = dict(zip(names, array.T, strict=True))
     if not named:
         raise Refusal("x has no columns.")

@@ -10,6 +10,11 @@ import torch
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import nnbuilder
+from nnbuilder.engine.calls import run
+from nnbuilder.engine.descent import Descent
+from nnbuilder.engine.evaluation import Examples, with_ones
+from nnbuilder.engine.network import Network
+from nnbuilder.engine.settings import Settings
 from tests.benchmarks.timing import interleaved, print_table
 
 TORCH_LAYERS = {
@@ -154,6 +159,19 @@ def measure(case, rounds):
     return [name, f"{case.batch:,}", f"{case.rows:,} × {case.epochs}", *cells, f"{min(times[1:]) / times[0]:.1f}×"]
 
 
+def product_share(case):
+    """The share of an epoch that the matrix products alone take."""
+    x, classes = problem(case)
+    head = "softmax" if case.sizes[-1] > 1 else "sigmoid"
+    network = Network.random(case.sizes, [case.activation] * (len(case.sizes) - 2) + [head])
+    examples = Examples(with_ones(x), np.eye(max(case.sizes[-1], 2))[classes, -case.sizes[-1] :])
+    descent = Descent(network.matrices, network.activations, examples, Settings(batch_size=case.batch))
+    list(descent.epoch())
+    products = [call for chunk in descent._plans[False] for call in chunk.calls if call.func.__name__ == "dot"]
+    part, whole = interleaved(partial(run, products), lambda: list(descent.epoch()))
+    return "-".join(map(str, case.sizes)), case.batch, f"{part / whole:.0%}"
+
+
 def main():
     warnings.simplefilter("ignore")
     measure(Case((2, 2, 1), epochs=1), 1)
@@ -161,6 +179,8 @@ def main():
     unit = "µs a step (training accuracy or R²)"
     print_table(f"Training: {unit}", [*header, "Target"], ([*measure(case, 5), case.target] for case in TARGETS))
     print_table(f"Training, wider: {unit}", header, (measure(case, 3) for case in WIDER))
+    large = [*TARGETS[3:], Case((1000, 1000, 1000, 10), "relu", 256, 2048)]
+    print_table("Large layers", ["Network", "Batch", "Time in matrix products"], map(product_share, large))
 
 
 if __name__ == "__main__":
