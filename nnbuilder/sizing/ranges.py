@@ -123,7 +123,9 @@ def _afresh(problem: Problem, inputs: Sequence[Input], split: Split) -> Problem:
 def _scored(problem: Problem, curve: Piecewise, x: Array) -> Fit:
     def explained(rows: Rows) -> float:
         targets = np.stack([problem.data.table[name].values[rows] for name in problem.output.names], axis=1)
-        return float(r_squared(curve.predict(x[rows]), targets))
+        unit = np.abs(targets).max() or 1.0  # Squares of the values themselves could overflow, or vanish.
+        with np.errstate(over="ignore"):
+            return float(r_squared(curve.predict(x[rows]) / unit, targets / unit))
 
     split = problem.split
     return Fit(curve, explained(split.training), explained(split.held_out) if len(split.held_out) else None)

@@ -1,13 +1,28 @@
-"""An exception that escapes into Qt while it paints corrupts PySide's reference counts, and the app crashes later."""
+"""An exception that escapes into Qt while it paints, lays out or routes an event can crash the app, then or later."""
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import partial
+from functools import partial, wraps
+from typing import Any, TypeVar, cast
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QPaintEngine, QPainter
 from PySide6.QtWidgets import QWidget
+
+Method = TypeVar("Method", bound=Callable[..., Any])
+ANSWERS_ON_FAILURE = {
+    "event": False,
+    "eventFilter": False,
+    "viewportEvent": False,
+    "sizeHint": QSize(),
+    "minimumSizeHint": QSize(),
+    "rowCount": 0,
+    "columnCount": 0,
+    "data": None,
+    "headerData": None,
+}
+"""The methods whose answer Qt waits for. An override of one must be `shielded`."""
 
 
 @contextmanager
@@ -16,7 +31,21 @@ def contained() -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))
+        _report_later(error)
+
+
+def shielded(method: Method) -> Method:
+    """For an override of a Qt method: like `contained`, and Qt gets a harmless answer."""
+
+    @wraps(method)
+    def shield(*arguments: Any) -> Any:
+        try:
+            return method(*arguments)
+        except Exception as error:
+            _report_later(error)
+            return ANSWERS_ON_FAILURE.get(method.__name__)
+
+    return cast(Method, shield)
 
 
 @contextmanager
@@ -29,3 +58,7 @@ def painting(widget: QWidget) -> Iterator[QPainter]:
 def is_svg(painter: QPainter) -> bool:
     """Some shortcuts that make painting fast come out wrong in an exported SVG."""
     return painter.paintEngine().type() == QPaintEngine.Type.SVG
+
+
+def _report_later(error: Exception) -> None:
+    QTimer.singleShot(0, partial(sys.excepthook, type(error), error, error.__traceback__))

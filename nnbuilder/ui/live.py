@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QTimer, Signal
 
-from nnbuilder.data.dataset import Dataset
 from nnbuilder.errors import Progress, Refusal
 from nnbuilder.model.scores import Score, score
 from nnbuilder.project.document import Project
@@ -35,9 +34,9 @@ class Live(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._cut_source = _cut_source(session.project)
+        self._cut_project = session.project
         self._pictured: frozenset[int] = frozenset()
-        self.cut = slice_for(session.project)
+        self._cut = self._announced_cut = slice_for(session.project)
         self.frame = Frame(session.project, self.cut)
         self.scores = Scores(session.project, None, None)
         self._framer, self._scorer = Runner(self, rest=1), Runner(self, rest=4)
@@ -61,8 +60,16 @@ class Live(QObject):
             is_sharp and self.frame.project is project and self.scores.project is project and not self._scorer.is_busy
         )
 
+    @property
+    def cut(self) -> Slice:
+        """The slice on show. It suits the session's project in every slot, whichever was connected first."""
+        before, project = self._cut_project, self._session.project
+        if project is not before:
+            self._cut, self._cut_project = _carried_cut(self._cut, before, project), project
+        return self._cut
+
     def set_cut(self, cut: Slice) -> None:
-        self.cut = cut
+        self._cut = self._announced_cut = cut
         self.cut_changed.emit()
         self._make_frame()
 
@@ -73,15 +80,8 @@ class Live(QObject):
             self._make_frame()
 
     def _follow_edit(self) -> None:
-        project = self._session.project
-        source, old = _cut_source(project), self._cut_source
-        if source != old:
-            is_same_data = project.data and old[0] and project.data.name == old[0].name
-            cut = slice_for(project, self.cut if is_same_data else None)
-            if is_same_data and project.data and project.data.painted and len(project.data.table):
-                # The sheet must hold still under the brush.
-                cut = replace(cut, columns={name: self.cut.columns.get(name, new) for name, new in cut.columns.items()})
-            self._cut_source, self.cut = source, cut
+        if self.cut is not self._announced_cut:
+            self._announced_cut = self.cut
             self._framer.cancel()
             self.cut_changed.emit()
         self._scorer.cancel()
@@ -114,8 +114,21 @@ class Live(QObject):
         self._take_scores(Scores(self._session.project, None, None))
 
 
-def _cut_source(project: Project) -> tuple[Dataset | None, tuple[str, ...]]:
-    return project.data, project.model.columns
+def _carried_cut(cut: Slice, before: Project, project: Project) -> Slice:
+    data, old = project.data, before.data
+    if data is old and project.model.inputs is before.model.inputs:
+        return cut
+    if data and data is old and project.model.columns == before.model.columns:
+        return cut
+    if not (data and old and data.name == old.name):
+        return slice_for(project)
+    fresh = slice_for(project, cut)
+    if data.painted and len(data.table):
+        # The sheet must hold still under the brush.
+        kept = {name: axis for name, axis in cut.columns.items() if name in fresh.columns}
+        kept = {name: axis for name, axis in kept.items() if axis.categories == fresh.columns[name].categories}
+        return replace(fresh, columns={**fresh.columns, **kept})
+    return fresh
 
 
 def _score(project: Project, progress: Progress) -> Scores:

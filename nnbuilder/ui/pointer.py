@@ -1,6 +1,7 @@
 """What the user is pointing at and has picked, which every view lights alike. None of it is saved or undone."""
 
 from collections.abc import Mapping
+from itertools import compress
 
 from PySide6.QtCore import QObject, Signal
 
@@ -55,16 +56,18 @@ class Pointer(QObject):
             self.annotations_changed.emit()
 
     def _forget_what_is_gone(self) -> None:
-        if self.selected_place is None:
-            self.select(None)
         before, self._data = self._data, self._session.project.data
         is_same_rows = (
             before and self._data and (before.name, len(before.table)) == (self._data.name, len(self._data.table))
         )
-        if self.row is not None and not is_same_rows:
-            self.pick_row(None)
+        self._keep(self.hovered, self.selected if self.selected_place else None, self.row if is_same_rows else None)
 
     def _forget_all(self) -> None:
-        self.hover(None)
-        self.select(None)
-        self.pick_row(None)
+        self._keep(None, None, None)
+
+    def _keep(self, hovered: int | Edge | None, selected: int | None, row: int | None) -> None:
+        """All three change before any is announced, so that no slot meets one that is gone."""
+        changes = (self.hovered != hovered, self.selected != selected, self.row != row)
+        self.hovered, self.selected, self.row = hovered, selected, row
+        for signal in compress((self.hover_changed, self.selection_changed, self.row_changed), changes):
+            signal.emit()

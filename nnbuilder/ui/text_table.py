@@ -8,7 +8,7 @@ from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelInd
 from PySide6.QtGui import QColor, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
-from nnbuilder.ui.containment import contained
+from nnbuilder.ui.containment import contained, shielded
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import as_html
 
@@ -47,12 +47,15 @@ class Cells:
 class _CellsModel(QAbstractTableModel):
     cells = Cells()
 
+    @shielded
     def rowCount(self, parent: Index = ROOT) -> int:
         return self.cells.rows
 
+    @shielded
     def columnCount(self, parent: Index = ROOT) -> int:
         return len(self.cells.headers)
 
+    @shielded
     def data(self, index: Index, role: int = _TEXT) -> Any:
         if role not in _ROLES:
             return None
@@ -69,6 +72,7 @@ class _CellsModel(QAbstractTableModel):
             tip = (cells.tip or cells.text)(row, column)
             return as_html(tip[:MOST_CHARACTERS]) if tip else None
 
+    @shielded
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = _TEXT) -> Any:
         if role not in (_TEXT, _TIP, _SIDE):
             return None

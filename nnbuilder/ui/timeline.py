@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnbuilder.project.history import History
 from nnbuilder.project.replay import replayed, stops
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.loss import Pin, thinned
 from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import Button, Follower, Slider, as_html, row
@@ -37,6 +37,7 @@ class MarkedSlider(Slider):
                 for x in {round(self._x_of(mark.epoch)) for mark in self.history.marks}:
                     painter.drawPolygon([QPointF(x - 3.5, 0), QPointF(x + 3.5, 0), QPointF(x, 5.5)])
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (text := self.marks_at(event.pos().x())):
             QToolTip.showText(event.globalPos(), as_html(text), self)

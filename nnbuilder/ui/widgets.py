@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 
 STRETCH = None
 """In a `row` or `column`, takes up the spare room."""
@@ -100,6 +100,7 @@ class Follower(QObject):
         if not self._is_stale:
             self._refresh()
 
+    @shielded
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Show and self._is_stale:
             self.poke()
@@ -137,9 +138,11 @@ class Readout(Label):
             self.setAccessibleName(text)
             self.update()
 
+    @shielded
     def sizeHint(self) -> QSize:
         return QSize(20, self.fontMetrics().height())
 
+    @shielded
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
@@ -242,6 +245,7 @@ class NumberField(QLineEdit):
             if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
                 event.accept()
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         # With nothing being typed, Undo belongs to the project and not to this field.
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():

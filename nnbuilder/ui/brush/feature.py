@@ -13,6 +13,7 @@ from nnbuilder.project import binding, brushing
 from nnbuilder.project.document import Project
 from nnbuilder.ui.brush.tool import ERASER, BrushTool
 from nnbuilder.ui.canvas.view import ARROWS
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import Button, Choice, Follower, row
@@ -55,6 +56,7 @@ class Brush(QWidget):
         if self._session.apply("Start a blank sheet", partial(_on_blank_sheet, task=task)):
             self._switch(True)
 
+    @shielded
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if not isinstance(event, QKeyEvent) or event.type() != QEvent.Type.KeyPress:
             return False

@@ -30,7 +30,7 @@ from nnbuilder.ui.canvas.hints import paint_empty_hints, tooltip_for
 from nnbuilder.ui.canvas.layout import CONTROL_HEIGHT, TITLE_HEIGHT, Layout, lay_out
 from nnbuilder.ui.canvas.mime import from_mime
 from nnbuilder.ui.canvas.preview import Preview, paint_caption, paint_target, preview_of
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.pointer import Edge, Pointer
 from nnbuilder.ui.session import Session
@@ -192,6 +192,7 @@ class Canvas(QWidget):
         else:
             event.ignore()
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             point = QPointF(event.pos())

@@ -15,7 +15,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Progress
 from nnbuilder.project.document import Project
 from nnbuilder.project.handwriting import Hand, images_of
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.dimensions.box import KEY_TURNS
 from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.dimensions.views import has_pad
@@ -111,6 +111,7 @@ class Sheet(QWidget):
         else:
             event.ignore()
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, area = THEME.colors, self.area
         to_pixels = QTransform(area.width(), 0, 0, area.width(), area.left(), area.top())
@@ -163,6 +164,7 @@ class Bars(QWidget):
         pairs = list(self.reading.probabilities.items())
         return [*(pairs if len(pairs) <= MOST_BARS else sorted(pairs, key=lambda pair: -pair[1])[:MOST_BARS])]
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, shown = THEME.colors, self.shown
         with painting(self) as painter:

@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnbuilder.project.document import Project
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import as_html
@@ -51,6 +51,7 @@ class Legend(QWidget):
             self.updateGeometry()
             self.update()
 
+    @shielded
     def sizeHint(self) -> QSize:
         return QSize(100, int(max((box.bottom() for _, _, box in self._placed()), default=LINE_HEIGHT)))
 

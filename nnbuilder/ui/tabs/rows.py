@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from nnbuilder.engine.network import BIAS
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.pointer import Edge, Pointer
 from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import Follower
@@ -121,6 +121,7 @@ class RowList(QAbstractScrollArea):
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.light(self.row_at(event.position()))
 
+    @shielded
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.light(None)

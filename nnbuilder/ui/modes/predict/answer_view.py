@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from nnbuilder.model.outputs import Values
 from nnbuilder.project.asking import Answer, value_text
 from nnbuilder.project.document import Project
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.documents.pictures import PICTURE
 from nnbuilder.ui.pictures import class_indexes
 from nnbuilder.ui.theme import THEME, faded, font
@@ -71,6 +71,7 @@ class Bars(QWidget):
             self.setAccessibleDescription(", ".join(f"{line.name}: {line.text}" for line in lines[:MOST_IN_ORDER]))
             self.update()
 
+    @shielded
     def sizeHint(self) -> QSize:
         return QSize(160, PITCH * len(self.lines))
 

@@ -27,6 +27,7 @@ from nnbuilder.project import asking
 from nnbuilder.project.asking import Answer, Cells
 from nnbuilder.project.document import Project
 from nnbuilder.project.slices import Slice
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.frames import Frame, make_frame
 from nnbuilder.ui.modes.predict.answer_view import Bars, lines_of
 from nnbuilder.ui.modes.predict.row_form import RowForm
@@ -111,6 +112,7 @@ class PredictMode(Blankable):
     def release(self, point: QPointF, event: QMouseEvent) -> None:
         """The last move has set the cells already."""
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         """Here, pasted cells are rows to predict for, and not new data to train on."""
         is_paste = isinstance(event, QKeyEvent) and event.matches(QKeySequence.StandardKey.Paste)

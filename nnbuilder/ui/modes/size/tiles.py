@@ -18,7 +18,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnbuilder.ui.canvas.diagram import first_that_fits
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.shading import SHADES, ramp
 from nnbuilder.ui.theme import THEME, font
@@ -100,6 +100,7 @@ class TileGrid(QWidget):
                 if tile.badge:
                     _paint_badge(painter, tile.badge, box)
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (index := self._tile_at(QPointF(event.pos()))) is not None:
             QToolTip.showText(event.globalPos(), as_html(self.tiles[index].tip), self, self.boxes()[index].toRect())

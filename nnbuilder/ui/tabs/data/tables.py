@@ -13,7 +13,7 @@ from nnbuilder.project import binding
 from nnbuilder.project.columns import BARS, Profile, profile_of, role_of
 from nnbuilder.project.gestures import DataColumn
 from nnbuilder.ui.canvas import mime
-from nnbuilder.ui.containment import contained
+from nnbuilder.ui.containment import contained, shielded
 from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.session import Session
 from nnbuilder.ui.tabs.data.menus import add_kinds, add_roles
@@ -121,6 +121,7 @@ class ColumnsTable(_ColumnSource):
     def profile_at(self, row: int) -> Profile | None:
         return self.profiles.get(self._table.columns[row])
 
+    @shielded
     def viewportEvent(self, event: QEvent) -> bool:
         row = self.rowAt(int(event.position().y())) if isinstance(event, QMouseEvent) else -1
         return (isinstance(event, QMouseEvent) and self._follow_mouse(event, row)) or super().viewportEvent(event)
@@ -179,6 +180,7 @@ class RowsTable(_ColumnSource):
 
         self.show_cells(Cells(("Used for", *table.names), len(table), text, is_number, ink, row_name=row_number))
 
+    @shielded
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QMouseEvent | QContextMenuEvent) and watched is self.horizontalHeader().viewport():
             header: QHeaderView = self.horizontalHeader()

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEve
 from PySide6.QtWidgets import QToolTip
 
 from nnbuilder.project.working import Line, Page
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.pointer import Edge, Pointer
 from nnbuilder.ui.tabs.rows import LEFT, ROW_HEIGHT, RowList, draw_elided, wrapped
 from nnbuilder.ui.theme import THEME, font
@@ -104,6 +105,7 @@ class Sheet(RowList):
         else:
             super().keyPressEvent(event)
 
+    @shielded
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (row := self.row_at(QPointF(event.pos()))) is not None:
             QToolTip.showText(event.globalPos(), as_html(self.text(row)), self)

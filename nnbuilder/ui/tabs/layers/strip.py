@@ -8,7 +8,7 @@ from PySide6.QtGui import QHelpEvent, QKeyEvent, QPainter, QPaintEvent, QTransfo
 from PySide6.QtWidgets import QToolTip
 
 from nnbuilder.engine.calls import Array
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.dimensions.box import BoxPainter, Turntable, ticks
 from nnbuilder.ui.dimensions.dots import Dots, dot_at, ring
 from nnbuilder.ui.dimensions.overlay import tints_of
@@ -63,6 +63,7 @@ class Strip(Turntable):
         else:
             event.ignore()
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         if not isinstance(event, QHelpEvent):
             return super().event(event)

@@ -20,7 +20,7 @@ from nnbuilder.project.equations import number
 from nnbuilder.project.names import layer_name
 from nnbuilder.project.products import BIASES, INPUTS, OUTPUTS, SUMS, SYMBOLS, WEIGHTS, Cell, Products, shape_text
 from nnbuilder.ui.canvas.diagram import first_that_fits
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.shading import as_image, signed_pixels
@@ -84,6 +84,7 @@ class MatrixView(QAbstractScrollArea):
         box, bar = self.bands[level - 1].box, self.verticalScrollBar()
         bar.setValue(round(min(max(bar.value(), box.bottom() - self.viewport().height()), box.top())))
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         top = self.verticalScrollBar().value()
         in_sight = [
@@ -118,6 +119,7 @@ class MatrixView(QAbstractScrollArea):
         else:
             super().keyPressEvent(event)
 
+    @shielded
     def viewportEvent(self, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Leave:
             self.point_at(None)

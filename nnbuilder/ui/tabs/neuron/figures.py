@@ -21,7 +21,7 @@ from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.project.activity import Spread
 from nnbuilder.project.equations import number
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.base import pen, polyline
 from nnbuilder.ui.tabs.rows import LEFT, RIGHT, draw_elided, wrapped
 from nnbuilder.ui.theme import THEME, faded, font
@@ -107,6 +107,7 @@ class Figure(QWidget):
         self.setObjectName(name)
         self.setMinimumSize(40, 40)
 
+    @shielded
     def sizeHint(self) -> QSize:
         return QSize(round(110 * self.aspect), 40)
 
@@ -121,6 +122,7 @@ class Picture(Figure):
         self.image = image
         self.update()
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         side = min(self.width(), self.height()) - 2
         box, outline = QRectF(1, 1, side, side), QPainterPath()
@@ -157,6 +159,7 @@ class Curve(Figure):
         reach = LEAST_SUM * 2 ** np.ceil(np.log2(np.abs(sums).max(initial=LEAST_SUM) / LEAST_SUM))
         return -reach, reach
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, frame = THEME.colors, QRectF(0, 0, self.width(), min(self.height(), self.width() / self.aspect))
         area, (low, high) = frame.adjusted(8, 8, -8, -16), self.span()

@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QToolTip
 from nnbuilder.engine.network import BIAS
 from nnbuilder.project.equations import number
 from nnbuilder.project.tuning import Weight, Weights, freeze_weight, holding_still, is_frozen, set_weight
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.session import Session
@@ -189,12 +190,14 @@ class WeightList(RowList):
         else:
             super().keyPressEvent(event)
 
+    @shielded
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.KeyPress and event.key() == Qt.Key.Key_Escape:
             self._close_editor()
             return True
         return super().eventFilter(watched, event)
 
+    @shielded
     def viewportEvent(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and (row := self.row_at(QPointF(event.pos()))) is not None:
             is_lock = self.parts(self.boxes()[row]).lock.contains(QPointF(event.pos()))
