@@ -91,7 +91,7 @@ class Examined:
 
     def rule_under_header(self) -> Iterator[Oddity]:
         """A first row of dashes, which would pass for missing cells."""
-        if len(self.columns[0].values) and all(re.fullmatch("[-–—]+", self.cell(column, 0)) for column in self.columns):
+        if len(self.columns[0].values) and re.fullmatch("[-–—]+", "".join(self.filled(0))):
             yield Oddity(self.line(0), "units", "holds only dashes, like a rule or a row of units")
 
     def repeated_headers(self) -> Iterator[Oddity]:

@@ -155,6 +155,7 @@ def inserted(line, extra):
         (inserted(2, "m,EUR,,"), (2,), "units"),
         (inserted(2, "(m),(EUR),name,yes/no"), (2,), "units"),
         (inserted(2, "-,-,-,-"), (2,), "dashes"),
+        (inserted(2, "-,-,,"), (2,), "dashes"),
         (inserted(8, "Total,1254787.5,,"), (8,), "totals"),
         (inserted(8, "2,209131,Average,"), (8,), "totals"),
         (inserted(8, "10.125,1254787.5,,"), (8,), "totals"),
