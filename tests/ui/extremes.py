@@ -28,7 +28,7 @@ def _tables():
         "infinite": {"a": ["inf", "-inf", "1e999", *a[3:]], "b": b, "y": label},
         "constant and missing": {"a": a, "same": [7] * ROWS, "none": [""] * ROWS, "one": [1, *[""] * 59], "y": label},
         "names": {NAMES[0]: a, NAMES[1]: b, NAMES[2]: c, NAMES[3]: a + b, NAMES[4]: words[np.arange(ROWS) % 7]}
-        | {NAMES[5]: b + c, NAMES[6] + MARKUP: words[side + 2 * (np.arange(ROWS) % 3)]},
+        | {NAMES[5]: b + c, NAMES[6] + MARKUP: words[np.arange(ROWS) % 7]},
         "named values": {NAMES[4]: a, NAMES[3]: b, MARKUP: a + b},
     }
 

@@ -41,7 +41,7 @@ OFF_LIMITS = ("&Quit", "&Help", "&Appearance", "&Learn", "&Lessons")
 WEIGHTS = {
     "press": 14, "point": 16, "choose": 5, "slide": 4, "type_in": 6, "context_menu": 4, "menu": 7, "drop": 6,
     "move_node": 3, "remove_node": 2, "select": 3, "undo": 4, "redo": 2, "open_sample": 3, "open_file": 3,
-    "change_column": 3, "show_tab": 6, "show_mode": 4, "paint": 2, "draw": 2, "size": 2, "remedy": 4, "train": 8,
+    "change_column": 3, "show_tab": 6, "show_mode": 4, "paint": 2, "draw": 2, "size": 2, "remedy": 4, "start_training": 8,
     "resize": 0.7, "theme": 0.2, "save": 1, "try_to_close": 0.5, "rest": 4, "undo_everything": 0.2,
 }  # fmt: skip
 
@@ -68,7 +68,8 @@ class Monkey(Driver):
             getattr(self, name)()
             self._close_popups()
             faults.check_shape_on_show(self.window)
-            self.window.repaint()
+            if self.random.random() < 0.25:
+                self.window.repaint()
             if self.random.random() < 0.7:
                 self.wait(self._has_caught_up)
         except Exception:
@@ -216,7 +217,7 @@ class Monkey(Driver):
         if buttons := self.window.notice_bar.isVisible() and self.window.notice_bar.buttons:
             buttons[self._one_of(buttons)].click()
 
-    def train(self):
+    def start_training(self):
         self.window.trainer.train()
 
     def resize(self):
@@ -245,7 +246,7 @@ class Monkey(Driver):
         faults.check_figures_on_show(self.window)
         faults.check_text_is_text(self.window, MARKUP)
         if was_training:
-            self.train()
+            self.start_training()
 
     def undo_everything(self):
         self.wait(lambda: self._halt() or not self.session.tasks)

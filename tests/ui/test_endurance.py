@@ -20,13 +20,13 @@ def test_random_actions_break_nothing(window, qtbot, tmp_path, request, seed):
     request.addfinalizer(lambda: THEME.choose("Light"))
     monkey = Monkey(window, qtbot, tmp_path, seed)
     with no_faults(monkey.story):
-        monkey.train()
+        monkey.start_training()
         for count in range(ACTIONS):
             monkey.act()
             if count % 20 == 0:
                 gc.collect(1)
         monkey.rest()
         monkey.undo_everything()
-        monkey.train()
+        monkey.start_training()
         monkey.close()
     assert not [thread for thread in threading.enumerate() if thread.name == "nnbuilder worker"]

@@ -1,0 +1,119 @@
+"""Extreme values and odd names, through every view, mode and export, the command line and the API."""
+
+import ast
+import csv
+import json
+import runpy
+from xml.etree import ElementTree
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+
+import nnbuilder
+from nnbuilder.__main__ import main
+from nnbuilder.errors import Refusal
+from nnbuilder.formats.exports import EXPORTS
+from nnbuilder.ui.documents.pictures import picture_of, plots_on_show
+from nnbuilder.ui.runner import Runner
+from tests.ui import faults
+from tests.ui.driving import stroke
+from tests.ui.extremes import MARKUP, TABLES, write_extreme
+from tests.ui.monkey import Monkey
+
+REFUSED = {"near the largest": "too large", "near the smallest": "too close", "infinite": "infinit"}
+UNLEARNABLE = {"outlying target"}
+
+
+def look(user, part):
+    """Let `part` catch up, paint it, and take its pictures."""
+    user.wait(lambda: not any(runner.is_busy for runner in user.window.findChildren(Runner)))
+    part.repaint()
+    faults.check_text_is_text(part, MARKUP)
+
+
+def export_pictures(window, **others):
+    for title, widget in (plots_on_show(window) | others).items():
+        with picture_of(widget) as picture:
+            ElementTree.fromstring(picture.svg(title))
+
+
+def tour(user):
+    window, build = user.window, user.window.build
+    window.pointer.select(user.project.network.ids[1][0])
+    window.pointer.pick_row(len(user.project.data.table) - 1)
+    for title in build.pages:
+        look(user, build.show_tab(title))
+    export_pictures(window, diagram=build.canvas)
+    for view in window.features["Dimensions"].switch.buttons:
+        window.features["Dimensions"].show_view(view)
+        look(user, build.regions)
+    look(user, window.show_mode("Predict"))
+    draw = window.show_mode("Draw boundary")
+    look(user, draw)
+    if draw.plot.isVisible():
+        stroke(draw.plot.viewport(), *(QPointF(x, 400 - x) for x in range(100, 360, 20)))
+        look(user, draw)
+    size = window.show_mode("Find the size")
+    for title in size.pages:
+        page = size.show_page(title)
+        page.start()
+        user.wait(lambda page=page: page.result is not None or not page.is_running)
+        page.cancel()
+        look(user, page)
+
+
+@pytest.mark.parametrize("name", TABLES)
+def test_every_view_copes(window, qtbot, tmp_path, name):
+    user = Monkey(window, qtbot, tmp_path, seed=0)
+    with faults.no_faults():
+        window.documents.open(str(write_extreme(name, tmp_path)))
+        user.settle()
+        if user.project.data.name != f"{name}.csv":
+            assert REFUSED[name] in user.session.notice.text
+            return
+        user.train(epochs=30)
+        faults.check_figures_on_show(window)
+        faults.check_saves_whole(user.project, tmp_path / "saved.nnb")
+        tour(user)
+
+
+@pytest.mark.filterwarnings("error::RuntimeWarning")
+@pytest.mark.parametrize("name", TABLES)
+def test_the_commands_and_the_api_agree_and_are_right(name, tmp_path, capsys):
+    table, weights, out = write_extreme(name, tmp_path), tmp_path / "weights.json", tmp_path / "out.csv"
+    options = ["--hidden", "4", "--epochs", "150", "--held-out", "0"]
+    status = main(["train", str(table), *options, "--out", str(weights), "--json"])
+    said = capsys.readouterr()
+    if status:
+        assert status == 2 and REFUSED[name] in said.err
+        with pytest.raises(Refusal, match=REFUSED[name]):
+            nnbuilder.train(nnbuilder.load(table))
+        return
+    target, wanted = list(TABLES[name].items())[-1]
+    assert json.loads(said.out, parse_constant=pytest.fail)["target"] == target
+    data = nnbuilder.load(table)
+    predicted = nnbuilder.train(data, hidden=(4,), epochs=150, held_out=0).predict(data)
+    np.testing.assert_array_equal(predicted, nnbuilder.load_model(weights).predict(data))
+    if data.classes:
+        assert np.mean(predicted == wanted) > 0.85
+    elif name not in UNLEARNABLE:
+        assert np.abs(predicted - wanted).mean() < 0.1 * np.ptp(wanted)
+
+    assert main(["predict", str(weights), str(table), "--out", str(out)]) == 0
+    with out.open(newline="", encoding="utf-8-sig") as file:
+        rows = list(csv.reader(file))
+    assert len(rows) == len(wanted) + 1 and len(set(map(len, rows))) == 1
+    assert not [cell for row in rows for cell in row if cell.startswith("=")]
+    for to, export in EXPORTS.items():
+        path = tmp_path / f"{to}_model{export.suffix}"
+        if main(["export", str(weights), str(path), "--to", to]):
+            assert "float32" in capsys.readouterr().err
+        elif export.suffix == ".py":
+            imports = [node for node in ast.walk(ast.parse(path.read_bytes())) if isinstance(node, ast.Import)]
+            assert "os" not in [alias.name for node in imports for alias in node.names]
+    with table.open(newline="", encoding="utf-8") as file:
+        by_script = runpy.run_path(tmp_path / "numpy_model.py")["predict"](list(csv.DictReader(file)))
+    (np.testing.assert_array_equal if data.classes else np.testing.assert_allclose)(by_script, predicted)
+    assert main(["search", str(table), "--epochs", "3", "--json"]) == 0
+    json.loads(capsys.readouterr().out, parse_constant=pytest.fail)
