@@ -13,7 +13,7 @@ from nnbuilder.engine.evaluation import Evaluator, Examples
 from nnbuilder.engine.network import BIAS, Network
 from nnbuilder.engine.settings import Settings
 from nnbuilder.engine.stopping import Patience
-from nnbuilder.errors import Progress, no_progress
+from nnbuilder.errors import Progress, Refusal, no_progress
 
 Outcome = Literal["settled", "diverged"]
 
@@ -47,6 +47,7 @@ class Training:
         memory: Memory | None = None,
         progress: Progress = no_progress,
     ) -> None:
+        check_weights(network)
         self.epochs = 0
         self.best_epoch = 0
         self.outcome: Outcome | None = None
@@ -118,6 +119,12 @@ class Training:
                 rows, old_rows = _shared((*ids[level], BIAS), (*memory.ids[level], BIAS))
                 columns, old_columns = _shared(ids[level + 1], memory.ids[level + 1])
                 average[np.ix_(rows, columns)] = old[np.ix_(old_rows, old_columns)]
+
+
+def check_weights(network: Network) -> None:
+    """Weights from a file, or rescaled for an outlier, may be past the point at which a run counts as diverged."""
+    if any(matrix.size and max(matrix.max(), -matrix.min()) >= RUNAWAY_WEIGHT for matrix in network.live_matrices):
+        raise Refusal("These weights are too large to train from. Reset them first.")
 
 
 def _shared(ids: tuple[int, ...], old_ids: tuple[int, ...]) -> tuple[Array, Array]:

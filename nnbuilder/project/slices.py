@@ -156,7 +156,7 @@ def axis_of(data: Dataset, name: str, rows: Rows) -> Axis:
     values = column.values[rows]
     if column.kind != "number":
         commonest = np.bincount(values[values >= 0], minlength=1).argmax()
-        return Axis(name, -0.5, len(column.labels) - 0.5, float(commonest), column.labels)
+        return Axis(name, -0.5, max(len(column.labels), 1) - 0.5, float(commonest), column.labels)
     values = np.sort(values[~np.isnan(values)]).clip(-LARGEST, LARGEST)
     if not len(values):
         return Axis(name, -1, 1, 0)

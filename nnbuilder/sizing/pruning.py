@@ -11,6 +11,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import Evaluator, Examples, trace, with_ones
 from nnbuilder.engine.heads import row_losses
 from nnbuilder.engine.network import Network
+from nnbuilder.engine.training import check_weights
 from nnbuilder.errors import Refusal
 from nnbuilder.model.model import Model
 from nnbuilder.model.scores import Score, score
@@ -59,6 +60,7 @@ class Pruning:
 
     def run(self) -> Work[tuple[Step, ...]]:
         problem, network = self.problem, self.problem.model.network
+        check_weights(network)
         fit, validation = problem.examples.fit_and_validation
         sample = fit[np.linspace(0, len(fit) - 1, min(RANKING_ROWS, len(fit))).astype(np.intp)]
         total = steps_left(network)

@@ -42,12 +42,15 @@ class Pointer(QObject):
             self.hover_changed.emit()
 
     def select(self, node: int | None) -> None:
+        """A view that is a frame behind may name a node that is gone. That selects nothing."""
+        node = node if node is not None and self._session.project.network.find(node) else None
         if node != self.selected:
             self.selected = node
             self.selection_changed.emit()
 
     def pick_row(self, row: int | None) -> None:
-        self.row = row
+        data = self._session.project.data
+        self.row = row if row is not None and data and row < len(data.table) else None
         self.row_changed.emit()
 
     def annotate(self, annotations: Mapping[int | Edge, str]) -> None:

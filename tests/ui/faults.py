@@ -29,12 +29,19 @@ def no_faults(story=lambda: ""):
         warnings.simplefilter("always", RuntimeWarning)
         warnings.showwarning = lambda message, *_: note(repr(message), traceback.extract_stack()[:-2])
         patch.setattr(sys, "excepthook", lambda _, error, trace: note(repr(error), traceback.extract_tb(trace)))
-        try:
+        with carrying_on():
             yield
-        except Exception as error:
-            note(repr(error), traceback.extract_tb(error.__traceback__))
     if faults:
         pytest.fail("\n\n".join(faults.values()), pytrace=False)
+
+
+@contextmanager
+def carrying_on():
+    """Within `no_faults`, note an exception and go on, so that one run finds many."""
+    try:
+        yield
+    except Exception:
+        sys.excepthook(*sys.exc_info())
 
 
 def check_shape_on_show(window):

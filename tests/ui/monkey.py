@@ -1,7 +1,6 @@
 """A user who does things at random. Besides the main gestures, it works whichever control or view is on show, so a
 new one is covered without a line here."""
 
-import sys
 from collections import deque
 from random import Random
 
@@ -39,10 +38,10 @@ KEYS = ("Up", "Down", "Left", "Right", "Return", "Delete", "Escape", "Home", "En
 OFF_LIMITS = ("&Quit", "&Help", "&Appearance", "&Learn", "&Lessons")
 """Quitting ends the run, themes have their own action, and the others open windows of their own."""
 WEIGHTS = {
-    "press": 14, "point": 16, "choose": 5, "slide": 4, "type_in": 6, "context_menu": 4, "menu": 7, "drop": 6,
+    "press": 18, "point": 26, "choose": 5, "slide": 4, "type_in": 6, "context_menu": 4, "menu": 7, "drop": 6,
     "move_node": 3, "remove_node": 2, "select": 3, "undo": 4, "redo": 2, "open_sample": 3, "open_file": 3,
-    "change_column": 3, "show_tab": 6, "show_mode": 4, "paint": 2, "draw": 2, "size": 2, "remedy": 4, "start_training": 8,
-    "resize": 0.7, "theme": 0.2, "save": 1, "try_to_close": 0.5, "rest": 4, "undo_everything": 0.2,
+    "change_column": 3, "show_tab": 6, "show_mode": 4, "paint": 2, "draw": 2, "size": 2, "remedy": 4,
+    "start_training": 8, "resize": 0.7, "theme": 0.2, "save": 1, "try_to_close": 0.5, "rest": 4, "undo_everything": 0.2,
 }  # fmt: skip
 
 
@@ -64,7 +63,7 @@ class Monkey(Driver):
         """One action, and the checks. Some follow at once on the last, before the views have caught up."""
         name = self.random.choices(list(weights), list(weights.values()))[0]
         self.done.append(name)
-        try:
+        with faults.carrying_on():
             getattr(self, name)()
             self._close_popups()
             faults.check_shape_on_show(self.window)
@@ -72,8 +71,6 @@ class Monkey(Driver):
                 self.window.repaint()
             if self.random.random() < 0.7:
                 self.wait(self._has_caught_up)
-        except Exception:
-            sys.excepthook(*sys.exc_info())
 
     def wait(self, condition):
         loop = QEventLoop()
@@ -279,7 +276,9 @@ class Monkey(Driver):
         on_show = [each for each in self.window.findChildren(kind) if each.isVisible() and each.isEnabled()]
         # The same few controls are always on show, so those of the current mode are given more turns.
         mode = self.window.modes[self.window.toolbar.modes.current]
-        widgets = [each for each in on_show if wanted(each) for _ in range(4 if mode.isAncestorOf(each) else 1)]
+        widgets = [each for each in on_show if wanted(each)]
+        if self.random.random() < 0.6:
+            widgets = [each for each in widgets if mode.isAncestorOf(each) and not self.canvas.isAncestorOf(each)]
         if widget := self.random.choice(widgets) if widgets else None:
             self.done[-1] += f" {type(widget).__name__} {widget.accessibleName()[:30]!r}"
         return widget

@@ -4,6 +4,8 @@ import ast
 import csv
 import json
 import runpy
+from dataclasses import replace
+from functools import partial
 from xml.etree import ElementTree
 
 import numpy as np
@@ -14,11 +16,15 @@ import nnbuilder
 from nnbuilder.__main__ import main
 from nnbuilder.errors import Refusal
 from nnbuilder.formats.exports import EXPORTS
+from nnbuilder.formats.project_file import save_project
+from nnbuilder.project import building
+from nnbuilder.project.binding import start_project
 from nnbuilder.ui.documents.pictures import picture_of, plots_on_show
 from nnbuilder.ui.runner import Runner
 from tests.ui import faults
 from tests.ui.driving import stroke
 from tests.ui.extremes import MARKUP, TABLES, write_extreme
+from tests.ui.files import open_file, said
 from tests.ui.monkey import Monkey
 
 REFUSED = {"near the largest": "too large", "near the smallest": "too close", "infinite": "infinit"}
@@ -40,8 +46,9 @@ def export_pictures(window, **others):
 
 def tour(user):
     window, build = user.window, user.window.build
-    window.pointer.select(user.project.network.ids[1][0])
-    window.pointer.pick_row(len(user.project.data.table) - 1)
+    window.pointer.select(next(iter(user.project.network.ids[1]), None))
+    if user.project.data and len(user.project.data.table):
+        window.pointer.pick_row(len(user.project.data.table) - 1)
     for title in build.pages:
         look(user, build.show_tab(title))
     export_pictures(window, diagram=build.canvas)
@@ -78,20 +85,69 @@ def test_every_view_copes(window, qtbot, tmp_path, name):
         tour(user)
 
 
+@pytest.mark.parametrize(("sample", "factor"), [("ring", 1e300), ("wave", 1e300), ("iris", 1e30), ("wave", 0)])
+def test_every_view_copes_with_extreme_weights(window, qtbot, tmp_path, sample, factor):
+    user, path = Monkey(window, qtbot, tmp_path, seed=0), tmp_path / "extreme.nnb"
+    project = start_project(nnbuilder.load(f"sample:{sample}"))
+    matrices = tuple(matrix * factor for matrix in project.network.matrices)
+    save_project(project.with_weights(replace(project.network, matrices=matrices)), path)
+    with faults.no_faults():
+        window.documents.open(str(path))
+        user.settle()
+        tour(user)
+        user.train(epochs=3)
+        assert (factor > 1) == ("too large to train" in said(user))
+        faults.check_saves_whole(user.project, path)
+        for edit in partial(building.add_layer, level=2), partial(building.remove_node, level=1, index=0):
+            user.session.commit(edit)
+            faults.check_saves_whole(user.project, path)
+
+
+@pytest.mark.parametrize("name", ["huge", "tiny"])
+def test_the_plot_has_regions_dots_and_a_mouse_at_any_magnitude(user, tmp_path, name):
+    open_file(user, write_extreme(name, tmp_path))
+    user.train(epochs=30)
+    plot, points = user.window.build.regions.plot, user.window.build.regions.plot.points
+    row = np.flatnonzero(~points.is_held_out)[-1]
+    dot, image = user.on_plot(*points.places[row]), plot.viewport().grab().toImage()
+    corner = user.on_plot(*(0.99 * axis.low for axis in plot.frame.cut.axes))
+    assert 20 < image.pixelColor(corner.toPoint()).saturation() < image.pixelColor(dot.toPoint()).saturation() - 30
+    stroke(plot.viewport(), dot)
+    assert user.window.pointer.row == points.rows[row]
+
+
+def test_a_gesture_on_a_view_that_lags_changes_nothing(user, tmp_path):
+    open_file(user, write_extreme("huge", tmp_path))
+    window, plot = user.window, user.window.build.regions.plot
+    window.features["Brush"].start_blank("regression")
+    stroke(plot.viewport(), QPointF(100, 100), QPointF(200, 150))
+    window.pointer.select(10**6)
+    window.pointer.pick_row(3)
+    assert (len(user.project.data.table), window.pointer.selected, window.pointer.row) == (0, None, None)
+
+
+def test_the_slice_suits_the_project_in_every_slot(user):
+    seen, live = [], user.window.live
+    user.window.pointer.pick_row(0)
+    user.window.pointer.row_changed.connect(lambda: seen.append(tuple(live.cut.columns)))
+    user.session.open(start_project(nnbuilder.load("sample:iris")))
+    assert seen == [user.project.model.columns]
+
+
 @pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("name", TABLES)
 def test_the_commands_and_the_api_agree_and_are_right(name, tmp_path, capsys):
     table, weights, out = write_extreme(name, tmp_path), tmp_path / "weights.json", tmp_path / "out.csv"
     options = ["--hidden", "4", "--epochs", "150", "--held-out", "0"]
     status = main(["train", str(table), *options, "--out", str(weights), "--json"])
-    said = capsys.readouterr()
+    printed = capsys.readouterr()
     if status:
-        assert status == 2 and REFUSED[name] in said.err
+        assert status == 2 and REFUSED[name] in printed.err
         with pytest.raises(Refusal, match=REFUSED[name]):
             nnbuilder.train(nnbuilder.load(table))
         return
     target, wanted = list(TABLES[name].items())[-1]
-    assert json.loads(said.out, parse_constant=pytest.fail)["target"] == target
+    assert json.loads(printed.out, parse_constant=pytest.fail)["target"] == target
     data = nnbuilder.load(table)
     predicted = nnbuilder.train(data, hidden=(4,), epochs=150, held_out=0).predict(data)
     np.testing.assert_array_equal(predicted, nnbuilder.load_model(weights).predict(data))

@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QMouseEvent, QPainter, QTransform
 
 from nnbuilder.project import brushing
+from nnbuilder.project.slices import Axis
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.plots.base import in_pixels, pen
 from nnbuilder.ui.plots.points import points_on
@@ -29,6 +30,7 @@ class BrushTool:
         self.tip: QPointF | None = None
         """Where the brush is, in the data's units."""
         self._last = QPointF()
+        self._axes: tuple[Axis, ...] = ()
         self._gesture: object = None
         self._is_erasing = False
         self._rng = np.random.default_rng(0)
@@ -53,6 +55,7 @@ class BrushTool:
 
     def begin(self, point: QPointF, erase: bool = False) -> None:
         self._gesture, self._last, self._is_erasing = object(), point, erase or self.choice == ERASER
+        self._axes = self._plot.frame.cut.axes if self._plot.frame else ()
         self._touch(point)
 
     def go_on(self, point: QPointF) -> None:
@@ -69,7 +72,8 @@ class BrushTool:
 
     def _touch(self, point: QPointF) -> None:
         project, cut, to_pixels = self._session.project, self._live.cut, self._plot.to_pixels()
-        if project.data is None or not brushing.can_paint(project, cut):
+        # A stroke belongs to the axes that were on show when it began.
+        if project.data is None or cut.axes != self._axes or not brushing.can_paint(project, cut):
             return
         start, centre = np.array([(self._last.x(), self._last.y()), (point.x(), point.y())])
         self._last = point

@@ -15,6 +15,8 @@ from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import as_html
 
 FARTHEST_PIXEL = 1e5
+FARTHEST_MEASURED = 1e15
+"""Distances in pixels get squared, which must not overflow."""
 LONGEST_TITLE = 28
 
 
@@ -46,6 +48,7 @@ class Plot(pg.PlotWidget):
     def set_ranges(self, across: Sequence[float], up: Sequence[float]) -> None:
         if [list(across), list(up)] != self.view_box.viewRange():
             self.view_box.setRange(xRange=across, yRange=up, padding=0)
+            self.view_box.updateMatrix()  # Or the mouse would be placed by the old ranges until the next paint.
 
     def set_axis(self, side: str, title: str = "", names: Sequence[str] = ()) -> None:
         """With `names`, those stand at 0, 1, 2, … in place of numbers."""
@@ -125,7 +128,7 @@ def inverse(to_pixels: QTransform) -> QTransform:
 def in_pixels(points: Array, to_pixels: QTransform) -> Array:
     with np.errstate(over="ignore"):  # An outlier, or a frame of the data before, may lie any distance off the plot.
         pixels: Array = points * (to_pixels.m11(), to_pixels.m22()) + (to_pixels.dx(), to_pixels.dy())
-    return pixels
+    return pixels.clip(-FARTHEST_MEASURED, FARTHEST_MEASURED)
 
 
 def polyline(points: Array, to_pixels: QTransform) -> QPolygonF:

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 import numpy as np
 import pyqtgraph as pg
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QBrush, QColor, QPen, QTransform
 from PySide6.QtWidgets import QGraphicsItem
 
@@ -100,6 +101,10 @@ class PointsItem(pg.ScatterPlotItem):
         self.setTransform(QTransform.fromScale(*units))
         pens, brushes = [pen for pen, _ in styles], [brush for _, brush in styles]
         self.setData(pos=points.places / units, size=size, pen=pens, brush=brushes)
+
+    def viewRect(self) -> QRectF:
+        """pyqtgraph leaves out the dots beyond this, and its own answer goes wrong with an item that is scaled."""
+        return QRectF(-2, -2, 4, 4)
 
     def mouseClickEvent(self, event: object) -> None:
         """The plot handles the mouse itself."""
