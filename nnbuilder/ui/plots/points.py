@@ -135,7 +135,8 @@ def _fade(cut: Slice, data: Dataset, rows: Rows) -> Array:
     for name, place in held:
         axis = cut.columns[name]
         offsets = np.nan_to_num(axis.places(data.table, rows) - place)
-        squares += 0.2 * (offsets != 0) if axis.categories else np.square(offsets / (axis.high - axis.low))
+        span = axis.high - axis.low
+        squares += 0.2 * (offsets != 0) if axis.categories else np.square(offsets.clip(-9 * span, 9 * span) / span)
     distances = np.sqrt(squares / max(len(held), 1))
     # With many columns every row is far from any slice, so distance counts from the nearer ones.
     nearest = np.percentile(distances, 15) if len(held) > 1 and len(rows) else 0

@@ -169,6 +169,7 @@ class Page(QWidget, Generic[T]):
         self.session.apply(f"Use {shape}", lambda project: binding.adopt(project, model))
 
     def refresh(self) -> None:
+        self._stop_if_stale()  # Another signal may tell of the edit before `edited` does.
         project, result, is_running = self.session.project, self.result, self.is_running
         hindrance = None if result is not None or is_running else self.hindrance(project)
         self._faces.setCurrentIndex(hindrance is not None)
