@@ -34,7 +34,7 @@ class Live(QObject):
     def __init__(self, session: Session) -> None:
         super().__init__(session)
         self._session = session
-        self._cut_project = session.project
+        self._cut_project = self._followed = session.project
         self._pictured: frozenset[int] = frozenset()
         self._cut = self._announced_cut = slice_for(session.project)
         self.frame = Frame(session.project, self.cut)
@@ -84,10 +84,12 @@ class Live(QObject):
             self._announced_cut = self.cut
             self._framer.cancel()
             self.cut_changed.emit()
-        self._scorer.cancel()
-        self._stale.start()
+        if self._session.project is not self._followed:  # A refused edit is announced too.
+            self._scorer.cancel()
+            self._stale.start()
 
     def _follow(self) -> None:
+        self._followed = self._session.project
         self._make_frame()
         self._scorer.refresh(partial(_score, self._session.project))
 

@@ -11,6 +11,7 @@ from itertools import cycle, islice, product
 from pathlib import Path
 from random import Random
 
+from tests.benchmarks.timing import print_table
 from tests.ui.desktop import virtual_screen
 
 ACTIONS, ACTIONS_PER_WINDOW = 20_000, 1_000
@@ -58,7 +59,16 @@ sys.exit(main([]))
 def actions(folder):
     """The test of random actions, with many more of them."""
     windows = {"NNBUILDER_WINDOWS": str(ACTIONS // ACTIONS_PER_WINDOW), "NNBUILDER_ACTIONS": str(ACTIONS_PER_WINDOW)}
-    command = [sys.executable, "-m", "pytest", "-q", "--timeout=1800", "tests/ui/test_endurance.py", "-k", "random"]
+    command = [
+        sys.executable,
+        "-m",
+        "pytest",
+        "-q",
+        "--timeout=1800",
+        "tests/ui/test_endurance.py",
+        "-k",
+        "random_actions",
+    ]
     status = subprocess.run(command, env=os.environ | windows, stdout=sys.stderr).returncode
     yield f"{ACTIONS:,} random actions", "a fault, shown above" if status else "no fault", not status
 
@@ -151,9 +161,8 @@ SOAKS = {soak.__name__: soak for soak in (actions, exits, minutes)}
 def main(names):
     with tempfile.TemporaryDirectory() as folder:
         rows = [row for name in names or SOAKS for row in SOAKS[name](Path(folder))]
-    print("| What | Result | Holds |\n|---|---|---|")
-    for what, result, holds in rows:
-        print(f"| {what} | {result} | {'' if holds is None else 'yes' if holds else 'NO'} |")
+    verdicts = {None: "", True: "yes", False: "NO"}
+    print_table("Endurance", ["What", "Result", "Holds"], [(*said, verdicts[holds]) for *said, holds in rows])
     return any(holds is False for *_, holds in rows)
 
 

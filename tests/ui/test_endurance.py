@@ -6,13 +6,14 @@ import threading
 
 import pytest
 
+from nnbuilder.ui.live import STALE_MILLISECONDS
 from nnbuilder.ui.theme import THEME
 from tests.ui.faults import no_faults
 from tests.ui.monkey import Monkey
 
 FIRST_SEED = int(os.environ.get("NNBUILDER_SEED", "0"))
 WINDOWS = int(os.environ.get("NNBUILDER_WINDOWS", "2"))
-ACTIONS = int(os.environ.get("NNBUILDER_ACTIONS", "150"))
+ACTIONS = int(os.environ.get("NNBUILDER_ACTIONS", "250"))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + WINDOWS))
@@ -30,3 +31,18 @@ def test_random_actions_break_nothing(window, qtbot, tmp_path, request, seed):
         monkey.start_training()
         monkey.close()
     assert not [thread for thread in threading.enumerate() if thread.name == "nnbuilder worker"]
+
+
+def test_a_refused_edit_leaves_the_scores_up(user):
+    user.drop("input", user.layer_end(1))
+    assert user.session.notice
+    user.qtbot.wait(2 * STALE_MILLISECONDS)
+    assert "accuracy" in user.window.build.regions.score.text()
+
+
+def test_a_run_for_data_that_is_gone_stops_before_its_page_redraws(user):
+    user.sample("wave")
+    page = user.window.show_mode("Find the size").show_page("One network per range")
+    page.run()
+    user.window.documents.close_data()
+    assert not page.is_running and page.message.isVisible()

@@ -104,7 +104,8 @@ class WeightList(RowList):
     def parts(self, box: QRectF) -> Parts:
         name = QRectF(box.left() + 4, box.top(), min(self._name_width, box.width() * 0.33), box.height())
         lock = QRectF(box.right() - 22, box.top(), 20, box.height())
-        width = 34 + 7 * (self.weights.digits if self.weights else 4)
+        has_exponents = bool(self.weights and (self.weights.steps.min() < 1e-4 or self.weights.steps.max() > 1e5))
+        width = 34 + 7 * (self.weights.digits if self.weights else 4) + 24 * has_exponents
         value = QRectF(lock.left() - width - 2, box.top(), width, box.height())
         left = name.right() + HANDLE + 2
         return Parts(name, QRectF(left, box.top(), max(value.left() - HANDLE - left, 1), box.height()), value, lock)
