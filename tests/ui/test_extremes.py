@@ -24,7 +24,7 @@ from nnbuilder.ui.runner import Runner
 from tests.ui import faults
 from tests.ui.driving import stroke
 from tests.ui.extremes import MARKUP, TABLES, write_extreme
-from tests.ui.files import open_file, said
+from tests.ui.files import entries, open_file, said
 from tests.ui.monkey import Monkey
 
 REFUSED = {"near the largest": "too large", "near the smallest": "too close", "infinite": "infinit"}
@@ -124,6 +124,14 @@ def test_a_gesture_on_a_view_that_lags_changes_nothing(user, tmp_path):
     window.pointer.select(10**6)
     window.pointer.pick_row(3)
     assert (len(user.project.data.table), window.pointer.selected, window.pointer.row) == (0, None, None)
+
+
+def test_a_threshold_is_offered_for_a_column_too_large_to_square(user, tmp_path):
+    open_file(user, write_extreme("huge", tmp_path))
+    menu = user.canvas.open_menu(user.node(0, 0))
+    field = entries(entries(entries(menu)["Use a test, x > c"].menu())["a"].menu())[""].defaultWidget().focusProxy()
+    assert abs(field.value) > 1e290
+    menu.close()
 
 
 def test_the_slice_suits_the_project_in_every_slot(user):

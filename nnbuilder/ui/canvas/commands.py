@@ -124,7 +124,7 @@ class Commands:
 
         def add_threshold_field(submenu: QMenu, name: str) -> None:
             if submenu.isEmpty():
-                median = SquareInput(name).fitted(data.table, project.some_rows()).fill
+                median = ThresholdInput(name, above=0).fitted(data.table, project.some_rows()).fill
                 _add_field(submenu, f"{name} >", median, lambda above: bind(ThresholdInput(name, above=above)))
 
         numbers = [name for name in data.features if data.table[name].kind == "number"][:MOST_MENU_COLUMNS]
