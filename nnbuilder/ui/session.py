@@ -35,6 +35,8 @@ class Session(QObject):
         self.undo_stack = UndoStack()
         self.notice: Notice | None = None
         self.tasks: dict[Runner, str] = {}
+        self.guard: Callable[[Project, Project], None] | None = None
+        """Sees the project before and after each edit, and may refuse it."""
         self._gesture: object = None
 
     @property
@@ -55,6 +57,8 @@ class Session(QObject):
         before = self.project
         try:
             label, project = edit(before)
+            if self.guard:
+                self.guard(before, project)
         except Refusal as refusal:
             self.notify(Notice(str(refusal)))
             self.edited.emit()  # Controls go back to showing the project.
@@ -113,10 +117,14 @@ class Session(QObject):
         self.project = project
         self.changed.emit()
 
-    def open(self, project: Project) -> None:
-        """Start on another project, with nothing to undo and nothing unsaved."""
+    def open(self, project: Project, undo_label: str = "") -> None:
+        """Start on another project, with nothing unsaved. Only with `undo_label` can Undo bring back the one before."""
         self.interrupting.emit()
-        self.undo_stack, self._gesture = UndoStack(), None
+        if not undo_label:
+            self.undo_stack = UndoStack()
+        elif project is not self.project:
+            self.undo_stack.push(undo_label, self.project)
+        self._gesture = None
         self.project = self.saved = project
         self.opened.emit()
         self._show(project)

@@ -51,6 +51,7 @@ class Canvas(QWidget):
         self.commands = Commands(session, pointer)
         self.headers: list[LayerHeader] = []
         self.zoom = 1.0
+        self.offers_controls = True
         self.preview: Preview | None = None
         self.badges: Mapping[int, str] = {}
         self._pressed: tuple[QPointF, Dragged] | None = None
@@ -212,7 +213,7 @@ class Canvas(QWidget):
             self.commands.select_next(1, 0)
 
     def _lay_out(self, ids: tuple[tuple[int, ...], ...]) -> Layout:
-        return lay_out(ids, QRectF(self.rect()), self.zoom, selected=self._pointer.selected)
+        return lay_out(ids, QRectF(self.rect()), self.zoom, self.offers_controls, self._pointer.selected)
 
     def _show_layout(self, layout: Layout) -> None:
         self.diagram = Diagram(self._session.project.model, layout)

@@ -125,6 +125,11 @@ class Page(QWidget, Generic[T]):
         return self._runner.is_busy
 
     @property
+    def is_complete(self) -> bool:
+        """There is a result, from a run that went to its end."""
+        return self.result is not None and not (self.is_running or self._was_cancelled)
+
+    @property
     def is_adopted(self) -> bool:
         """The canvas holds one of this run's networks."""
         return self.session.project.network is self._adopted

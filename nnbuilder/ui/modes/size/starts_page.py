@@ -98,6 +98,10 @@ class StartsPage(Page[Results]):
         self._point(self._pointed)
 
     @property
+    def successes(self) -> int:
+        return sum(start.reaches(self._goal) for start in self.result or ())
+
+    @property
     def _is_share(self) -> bool:
         return bool(self.session.project.model.classes)
 
