@@ -45,6 +45,7 @@ FEATURES = [
     Part("Neuron tools", "tabs.neuron.tools:NeuronTools"),
     Part("Brush", "brush.feature:Brush"),
     Part("Dimensions", "dimensions.feature:Dimensions"),
+    Part("Lessons", "lessons.menu:Lessons"),
 ]
 
 

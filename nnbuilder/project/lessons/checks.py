@@ -1,0 +1,149 @@
+"""What a step's check can ask of the project. To add a kind of check, add its entry to `MEASURES`.
+
+Those that ask about the window are in `nnbuilder.ui.lessons.vocabulary`.
+"""
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any, Generic, Literal, NamedTuple, TypeVar
+
+from nnbuilder.errors import Refusal
+from nnbuilder.model.model import Model
+from nnbuilder.model.scores import Score
+from nnbuilder.project.document import Project
+from nnbuilder.project.lessons.lesson import Range, Wanted
+
+Subject = TypeVar("Subject")
+Kind = Literal["count", "share", "number", "shape", "name", "flag"]
+Value = float | str | bool | tuple[str, ...] | None
+"""Of several names, the wanted one must be among them. None is not known yet."""
+
+
+class Scored(NamedTuple):
+    project: Project
+    training: Score | None
+    held_out: Score | None
+
+
+class Finding(NamedTuple):
+    text: str
+    now: str
+    is_met: bool
+
+
+@dataclass(frozen=True)
+class Measure(Generic[Subject]):
+    label: str
+    kind: Kind
+    read: Callable[[Subject], Value]
+    choices: tuple[str, ...] = ()
+    is_secret: bool = False
+    """What is wanted is not shown to the learner."""
+
+    def validate(self, wanted: Wanted) -> None:
+        if self.kind == "flag":
+            if not isinstance(wanted, bool):
+                raise Refusal("takes true or false")
+        elif self.kind == "shape":
+            if not (isinstance(wanted, str) and all(size.isdecimal() for size in wanted.split("-"))):
+                raise Refusal('takes a shape such as "2-4-1"')
+        elif self.kind == "name":
+            if not isinstance(wanted, str) or (self.choices and wanted not in self.choices):
+                raise Refusal(f"takes one of: {', '.join(self.choices)}" if self.choices else "takes a name in quotes")
+        elif isinstance(wanted, bool | str) or (self.kind != "count" and not isinstance(wanted, Range)):
+            raise Refusal(f"takes {'a number, or ' * (self.kind == 'count')}at_least, at_most or both")
+        elif isinstance(wanted, Range):
+            ends = [end for end in (wanted.at_least, wanted.at_most) if end is not None]
+            if not ends or ends != sorted(ends):
+                raise Refusal("takes at_least, at_most or both, with at_least the lower")
+            if self.kind == "share" and max(map(abs, ends)) > 1:
+                raise Refusal("is a share of 1, so write 0.9 for 90%")
+
+    def find(self, wanted: Wanted, subject: Subject) -> Finding:
+        value = self.read(subject)
+        is_met = _meets(value, wanted)
+        if self.is_secret or self.kind == "flag":
+            return Finding(self.label if wanted is not False else f"{self.label}: no", "", is_met)
+        is_worth_showing = value is not None and not isinstance(value, tuple) and (self.kind != "name")
+        is_plain = is_met and not isinstance(wanted, Range)
+        now = self._written(value, ".1%") if is_worth_showing and not is_plain else ""
+        return Finding(f"{self.label} {self._asked(wanted)}", now, is_met)
+
+    def _asked(self, wanted: Wanted) -> str:
+        if not isinstance(wanted, Range):
+            return self._written(wanted)
+        low, high = (end is not None and self._written(end) for end in (wanted.at_least, wanted.at_most))
+        return f"{low} to {high}" if low and high else f"≥ {low}" if low else f"≤ {high}"
+
+    def _written(self, value: Any, share_form: str = "") -> str:
+        if isinstance(value, str):
+            return value
+        if self.kind == "share":
+            return format(value, share_form) if share_form else f"{100 * value:g}%"
+        return f"{value:,.12g}" if self.kind == "count" else f"{value:.3f}" if share_form else f"{value:g}"
+
+
+def _meets(value: Value, wanted: Wanted) -> bool:
+    if isinstance(value, tuple):
+        return wanted in value
+    if isinstance(wanted, Range) and isinstance(value, int | float):
+        low, high = wanted.at_least, wanted.at_most
+        return (low is None or value >= low) and (high is None or value <= high)
+    return value == wanted
+
+
+def number_in(typed: str) -> float | None:
+    """A learner's answer. A comma groups thousands, as it does in the window, and is otherwise a decimal point."""
+    typed = typed.replace(" ", "").replace("−", "-")
+    is_grouped = re.fullmatch(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?", typed)
+    try:
+        return float(typed.replace(",", "" if is_grouped else "."))
+    except ValueError:
+        return None
+
+
+def shape_of(model: Model) -> str:
+    return "-".join(map(str, model.layers))
+
+
+def _value(score: Score | None, metric: str) -> float | None:
+    return score.value if score and score.metric == metric else None
+
+
+def _gap(now: Scored) -> float | None:
+    return now.training.value - now.held_out.value if now.training and now.held_out else None
+
+
+def _epochs_since_edit(now: Scored) -> int:
+    history = now.project.history.without_future()
+    return history.epoch - (history.marks[-1].epoch if history.marks else 0)
+
+
+def _activation(now: Scored) -> str | None:
+    names = set(now.project.network.activations[:-1])
+    return names.pop() if len(names) == 1 else None
+
+
+MEASURES: Mapping[str, Measure[Scored]] = {
+    "data": Measure("Data:", "name", lambda now: now.project.data and now.project.data.name),
+    "classes": Measure("Classes", "count", lambda now: now.project.data and len(now.project.data.classes)),
+    "layers": Measure("Layers", "shape", lambda now: shape_of(now.project.model)),
+    "inputs": Measure("Inputs", "count", lambda now: now.project.model.layers[0]),
+    "outputs": Measure("Outputs", "count", lambda now: now.project.model.layers[-1]),
+    "hidden_layers": Measure("Hidden layers", "count", lambda now: len(now.project.model.layers) - 2),
+    "hidden_neurons": Measure("Hidden neurons", "count", lambda now: sum(now.project.model.layers[1:-1])),
+    "parameters": Measure("Parameters", "count", lambda now: now.project.model.parameters),
+    "has_input": Measure("An input", "name", lambda now: tuple(n.label for n in now.project.model.inputs if n)),
+    "activation": Measure("Hidden layers use", "name", _activation),
+    "muted": Measure("Muted neurons", "count", lambda now: len(now.project.network.muted)),
+    "learning_rate": Measure("Learning rate", "number", lambda now: now.project.settings.learning_rate),
+    "epoch": Measure("Epoch", "count", lambda now: now.project.history.epoch),
+    "epochs_since_edit": Measure("Further epochs", "count", _epochs_since_edit),
+    "accuracy": Measure("Training accuracy", "share", lambda now: _value(now.training, "accuracy")),
+    "held_out_accuracy": Measure("Held-out accuracy", "share", lambda now: _value(now.held_out, "accuracy")),
+    "r2": Measure("Training R²", "number", lambda now: _value(now.training, "r2")),
+    "held_out_r2": Measure("Held-out R²", "number", lambda now: _value(now.held_out, "r2")),
+    "loss": Measure("Training loss", "number", lambda now: now.training and now.training.loss),
+    "gap": Measure("Lead over held-out", "share", _gap),
+}

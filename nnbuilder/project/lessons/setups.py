@@ -1,0 +1,131 @@
+"""From a step's set-up to its project."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.samples import make_sample
+from nnbuilder.engine import edits
+from nnbuilder.engine.network import Network
+from nnbuilder.errors import Progress, Refusal, no_progress
+from nnbuilder.model.outputs import Values
+from nnbuilder.model.suggestion import suggest
+from nnbuilder.project import binding, building
+from nnbuilder.project.document import Project
+from nnbuilder.project.lessons.lesson import Lesson, Setup
+from nnbuilder.project.names import counted, layer_name, shape_text
+from nnbuilder.project.running import Run, obstacle
+from nnbuilder.sizing.drawing import Drawing, Stroke
+from nnbuilder.sizing.sheet import check_classes, usual_columns
+
+SETTINGS = ("optimizer", "learning_rate", "batch_size", "l2", "initializer", "seed", "held_out", "self_stop")
+
+
+class Setups:
+    """Builds the set-ups of a lesson whose tables lie in `folder`."""
+
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+        self._last_table: tuple[object, Dataset] | None = None
+
+    def build(self, setup: Setup, progress: Progress = no_progress) -> Project:
+        return _trained(self._untrained(setup, progress), setup.trained, progress)
+
+    def rehearse(self, lesson: Lesson, progress: Progress = no_progress) -> None:
+        """Refuse a set-up that cannot be built now, and not halfway through a class."""
+        for number, step in enumerate(lesson.steps, 1):
+            progress(number / len(lesson.steps))
+            try:
+                project = step.setup and self._untrained(step.setup, progress)
+                if step.setup and step.setup.trained and project and (found := obstacle(project)):
+                    raise Refusal(found[1])
+            except Refusal as refusal:
+                raise Refusal(f"In the set-up of step {number}: {refusal}") from None
+
+    def _untrained(self, setup: Setup, progress: Progress) -> Project:
+        data = self._data(setup, progress)
+        suggestion = suggest(data)
+        settings = suggestion.settings(**{name: getattr(setup, name) for name in SETTINGS})
+        hidden = suggestion.hidden if setup.hidden is None else setup.hidden
+        project = binding.start_project(data, settings)
+        project = _with_inputs(project, setup.inputs) if setup.inputs else project
+        inputs = project.model.inputs
+        project = binding.with_hidden(project, hidden, [setup.activation or suggestion.activation] * len(hidden))
+        if project.model.inputs != inputs:
+            project = binding.insert_inputs(binding.keep_inputs(project, []), 0, inputs)
+        if setup.output_per_class and len(data.classes) == 2:
+            project = building.add_output(project).project
+        if setup.output_activation:
+            project = building.set_activation(project, project.network.output_level, setup.output_activation).project
+        project = _with_weights(project, setup.weights) if setup.weights is not None else project
+        return _with_strokes(project, setup) if setup.strokes else project
+
+    def _data(self, setup: Setup, progress: Progress) -> Dataset:
+        if (setup.sample is None) == (setup.table is None):
+            raise Refusal("Give either a sample or a table.")
+        if setup.sample:
+            if setup.target:
+                raise Refusal("A sample has its own target. Leave target out, or give a table.")
+            return make_sample(setup.sample, rows=setup.rows, noise=setup.noise, classes=setup.classes)
+        if (setup.rows, setup.noise, setup.classes) != (None, None, None):
+            raise Refusal("Only a sample takes rows, noise and classes.")
+        # A lesson is passed around, and is not to reach for other files on the learner's computer.
+        name = str(setup.table)
+        if set(name) & set("/\\:\0") or name.startswith("."):
+            raise Refusal(f'The table "{name}" must lie beside the lesson. Give its file name alone.')
+        if self._last_table is None or self._last_table[0] != (name, setup.target):
+            from nnbuilder.data.loading import load
+
+            self._last_table = (name, setup.target), load(self._folder / name, setup.target, progress=progress)
+        return self._last_table[1]
+
+
+def _with_inputs(project: Project, columns: tuple[str, ...]) -> Project:
+    project, table = binding.keep_inputs(project, []), binding.data_of(project).table
+    for name in columns:
+        if name not in table:
+            raise Refusal(f'There is no column "{name}". The columns are: {", ".join(table.names[:30])}.')
+        project = building.add_column(project, name, len(project.model.inputs)).project
+    return project
+
+
+def _with_weights(project: Project, layers: tuple[tuple[tuple[float, ...], ...], ...]) -> Project:
+    model = project.model
+    if len(layers) != model.network.output_level:
+        raise Refusal(f"{shape_text(model)} needs weights for {counted(model.network.output_level, 'layer')}.")
+    for level, neurons in enumerate(layers, 1):
+        inputs, width = model.layers[level - 1 : level + 1]
+        if [len(neuron) for neuron in neurons] != [inputs + 1] * width:
+            wanted = f"{counted(width, 'neuron')}, each with {counted(inputs, 'weight')} and a bias"
+            raise Refusal(f"The weights of {layer_name(model, level)} must list {wanted}.")
+    network = Network.of([np.transpose(neurons) for neurons in layers], model.network.activations)
+    scalings = [node.scaling for node in model.inputs if node]
+    network = edits.rescale_inputs(network, [(0, 1)] * len(scalings), scalings)
+    if isinstance(model.output, Values):
+        scalings = [(target.mean, target.scale) for target in model.output.columns]
+        network = edits.rescale_outputs(network, [(0, 1)] * len(scalings), scalings)
+    return project.with_weights(network)
+
+
+def _with_strokes(project: Project, setup: Setup) -> Project:
+    data = binding.data_of(project)
+    check_classes(data)
+    if not all(np.isfinite(corners).all() for corners in setup.strokes):
+        raise Refusal("A stroke's corners must be finite numbers.")
+    strokes = tuple(
+        Stroke(corners[:-1], closed=True) if len(corners) > 3 and corners[0] == corners[-1] else Stroke(corners)
+        for corners in setup.strokes
+    )
+    return replace(project, drawing=Drawing(usual_columns(data, project.model.columns), strokes))
+
+
+def _trained(project: Project, epochs: int, progress: Progress) -> Project:
+    if not epochs:
+        return project
+    run = Run(project, progress)
+    while run.epoch < epochs and not run.outcome:
+        run.advance(step_by_step=True)
+        progress(run.epoch / epochs)
+    return run.snapshot() or project

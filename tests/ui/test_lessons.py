@@ -1,0 +1,70 @@
+"""What every lesson promises: no lost work, no nagging, and the controls back at the end."""
+
+from pathlib import Path
+
+import pytest
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QWidget
+
+from nnbuilder.ui.lessons.hiding import CONTROLS
+from nnbuilder.ui.lessons.menu import course
+from tests.ui.files import Answer, answering, pick, step
+
+EXAMPLE = Path(__file__).parents[2] / "resources/lessons/seedlings.toml"
+
+
+@pytest.fixture
+def lessons(window):
+    return window.features["Lessons"]
+
+
+def test_unsaved_work_is_asked_about_and_undo_brings_it_back(user, lessons):
+    step(user)
+    mine = user.project
+    with answering(user, Answer.Cancel):
+        lessons.open(course()[0])
+    assert user.project is mine and lessons.player.sitting is None
+    with answering(user, Answer.Discard):
+        lessons.open(course()[0])
+    user.session.undo()
+    assert user.project is mine and lessons.player.findings()[-1].text.startswith("Other data")
+
+
+def test_a_teachers_lesson_plays_without_questions(user, lessons):
+    player = lessons.player
+    with answering(user, EXAMPLE):
+        pick(lessons.menu, "Open a lesson")
+    user.drop("hidden", user.gap(1))
+    assert user.layers == (2, 1)
+    user.train(epochs=60)
+    user.wait(lambda: player.sitting.visit.is_done)
+    trained = user.project
+    with answering(user):
+        player.next()
+        user.type(player.panel.answer, 2)
+        player.next()
+    user.drop("hidden", user.gap(1))
+    user.type(user.canvas.headers[1].width_field, 4)
+    user.window.trainer.train()
+    user.wait(lambda: player.sitting.visit.is_done)
+    with answering(user):
+        player.back()
+        assert user.project is trained and all(player.sitting.done)
+        player.back()
+        player.restart()
+    assert not user.project.learned and not player.sitting.visit.is_done
+
+
+def test_every_hidden_control_comes_back(user, window, lessons):
+    def shown():
+        parts = {part for kind in (QWidget, QAction) for part in window.findChildren(kind) if part.isVisible()}
+        return parts | {index for index in range(tabs.count()) if tabs.isTabVisible(index)}
+
+    tabs, hiding = window.build.tabs, lessons.player.hiding
+    before = shown()
+    for name in CONTROLS:
+        hiding.hide([name])
+        assert before - shown(), name
+        hiding.hide([])
+        window.build.show_tab("Neuron")
+        assert not before - shown(), name
