@@ -18,6 +18,8 @@ def can_paint(project: Project, cut: Slice) -> bool:
     data = project.data
     if data is None or len(data.table) > PAINTED_ROWS.most or len(data.targets) > 1:
         return False
+    if any(data.table[name].kind != "number" and not data.table[name].labels for name in cut.columns):
+        return False  # A category with no values has none to give a new point.
     return len(cut.shown) == 1 or (len(cut.shown) == 2 and data.task == "classification")
 
 

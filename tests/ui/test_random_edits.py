@@ -131,3 +131,8 @@ def test_each_edit_is_refused_or_leaves_a_project_that_draws_and_saves(themed_ap
                 if edited is not project:
                     check(edited, tmp_path / "saved.nnb")
                     project = edited
+
+
+def test_a_category_with_no_values_cannot_be_painted_on():
+    sheet = columns.set_kind(binding.start_project(blank_sheet("regression")), "x", "category")
+    assert not brushing.can_paint(sheet, slice_for(sheet))
