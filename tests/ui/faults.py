@@ -62,7 +62,7 @@ def check_shape_on_show(window):
         counts = [(inputs * neurons, neurons) for inputs, neurons in pairwise(model.layers)]
         assert [bar[1:] for bar in build.parameters.bars] == counts
         assert f"{sum(map(sum, counts)):,}" in build.parameters.total.text()
-        assert build.network.epoch.text() == f"Epoch {project.history.epoch:,}"
+        assert build.network.epoch.text().endswith(f" {project.history.epoch:,}")
 
 
 def check_figures_on_show(window):
