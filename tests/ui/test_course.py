@@ -78,6 +78,9 @@ def one_neuron(you):
     yield
     yield you.go()
     assert you.project.model.predict([[0], [1]]).ravel() == pytest.approx([1, 3], abs=0.1)
+    yield
+    yield you.go()
+    assert you.project.model.predict([[0, 0], [1, 0], [0, 1]]).ravel() == pytest.approx([1, 4, -1], abs=0.15)
 
 
 def not_enough(you):
@@ -204,11 +207,16 @@ def any_curve(you):
 
 
 def wide_or_deep(you):
+    def loss_by_epoch_200():
+        losses = you.project.history.losses
+        return losses[losses[:, 0] <= 200][-1, 1]
+
     yield you.go()
-    assert you.accuracy < 0.9
+    wide = loss_by_epoch_200()
+    assert wide > 0.35
     yield
     yield you.go()
-    assert you.project.history.epoch < 200
+    assert loss_by_epoch_200() < wide / 2
     yield
     assert you.held_out > 0.9
     stroke(you.canvas, you.node(2, 0))

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 import pytest
+from PySide6.QtCore import Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -68,3 +69,20 @@ def test_every_hidden_control_comes_back(user, window, lessons):
         hiding.hide([])
         window.build.show_tab("Neuron")
         assert not before - shown(), name
+
+
+def test_the_panel_shares_the_sidebars_column_until_there_is_room_and_text_stays_text(user, window, lessons, tmp_path):
+    path, words = tmp_path / "odd.toml", "<b>" + "x" * 900
+    path.write_text(f'title = "R&D"\n[[step]]\ntitle = "<i>"\ntext = "{words}"\nsetup.sample = "ring"')
+    sidebar, panel, before = window.sidebar, lessons.player.panel, window.sidebar.geometry()
+    lessons.open(path)
+    user.settle()
+    assert panel.text.text() == words and panel.text.textFormat() == Qt.TextFormat.PlainText
+    user.wait(lambda: panel.x() == sidebar.x() and panel.y() > sidebar.y())
+    assert window.size().toTuple() == (1280, 720)
+    window.resize(1920, 1080)
+    user.wait(lambda: panel.y() == sidebar.y() and panel.x() != sidebar.x())
+    window.resize(1280, 720)
+    user.wait(lambda: window.width() == 1280)
+    user.click(panel.next)
+    user.wait(lambda: not panel.isVisible() and sidebar.isVisible() and sidebar.size() == before.size())

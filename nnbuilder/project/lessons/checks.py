@@ -126,8 +126,8 @@ def _activation(now: Scored) -> str | None:
 
 
 MEASURES: Mapping[str, Measure[Scored]] = {
-    "data": Measure("Data:", "name", lambda now: now.project.data and now.project.data.name),
-    "classes": Measure("Classes", "count", lambda now: now.project.data and len(now.project.data.classes)),
+    "data": Measure("Data:", "name", lambda now: now.project.data.name if now.project.data else None),
+    "classes": Measure("Classes", "count", lambda now: len(now.project.data.classes) if now.project.data else None),
     "layers": Measure("Layers", "shape", lambda now: shape_of(now.project.model)),
     "inputs": Measure("Inputs", "count", lambda now: now.project.model.layers[0]),
     "outputs": Measure("Outputs", "count", lambda now: now.project.model.layers[-1]),
@@ -144,6 +144,6 @@ MEASURES: Mapping[str, Measure[Scored]] = {
     "held_out_accuracy": Measure("Held-out accuracy", "share", lambda now: _value(now.held_out, "accuracy")),
     "r2": Measure("Training R²", "number", lambda now: _value(now.training, "r2")),
     "held_out_r2": Measure("Held-out R²", "number", lambda now: _value(now.held_out, "r2")),
-    "loss": Measure("Training loss", "number", lambda now: now.training and now.training.loss),
+    "loss": Measure("Training loss", "number", lambda now: now.training.loss if now.training else None),
     "gap": Measure("Lead over held-out", "share", _gap),
 }

@@ -73,7 +73,7 @@ class Step(_Keys, frozen=True, kw_only=True):
     """Without one, the step goes on from the step before."""
     show: Names = ()
     hide: Names = ()
-    check: Annotated[dict[str, Wanted], Meta(max_length=MOST_CHECKS)] = {}  # noqa: RUF012  msgspec copies it.
+    check: Annotated[dict[str, Wanted], Meta(max_length=MOST_CHECKS)] = {}
 
 
 class Lesson(_Keys, frozen=True, kw_only=True, rename={"steps": "step"}):

@@ -138,7 +138,7 @@ MEASURES: Mapping[str, Measure[Scene]] = {
     ANSWER: Measure("The right answer", "count", lambda scene: scene.answer, is_secret=True),
     "showing": Measure("Showing", "name", _showing, tuple(VIEWS)),
     "selected": Measure("Selected:", "name", _selected),
-    "stage": Measure("At", "name", _stage),
+    "stage": Measure("Stage:", "name", _stage),
     "drawn_layers": Measure("Drawn network", "shape", _drawn_layers),
     "drawn_accuracy": Measure("Rows right", "share", _drawn_accuracy),
     "pad_read": Measure("An image on the pad", "flag", _has_read_pad),
