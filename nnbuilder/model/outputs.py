@@ -33,7 +33,8 @@ class Classes(Struct, frozen=True, omit_defaults=True, tag_field="task", tag="cl
     def labels(self, neurons: int) -> tuple[str, ...]:
         """The name of each bound output neuron."""
         classes = self.classes[1:] if neurons == 1 and len(self.classes) == 2 else self.classes
-        return tuple(f"P({name})" for name in classes[:neurons])
+        # A number alone would not say what it is a number of.
+        return tuple(f"P({self.column}: {name})" if self.integers else f"P({name})" for name in classes[:neurons])
 
     def codes(self, data: Dataset, rows: Rows) -> Array:
         """Each row's index into `classes`."""

@@ -44,7 +44,8 @@ def with_hidden(project: Project, hidden: Sequence[int], activations: Sequence[s
 
 def adopt(project: Project, model: Model) -> Project:
     """Put a model that was trained or built elsewhere, on the project's training rows, on the canvas."""
-    return replace(project, model=replace(model, report=None), history=History(), learned=True)
+    history = History(model.report.epochs if model.report else 0)
+    return replace(project, model=replace(model, report=None), history=history, learned=True)
 
 
 def cleared(project: Project) -> Project:

@@ -14,6 +14,7 @@ MOST_POINTS = 1_024
 MOST_MOMENTS = 256
 MOST_MOMENT_PARAMETERS = 4_000_000
 MOST_MARKS = 200
+BEST = "The best weights, which were kept"
 
 
 class Moment(NamedTuple):
@@ -40,15 +41,22 @@ class History:
     def last_epoch(self) -> int:
         return max(self.epoch, self.moments[-1].epoch) if self.moments else self.epoch
 
+    @property
+    def best_epoch(self) -> int | None:
+        """The earlier epoch whose weights a run went back to when it stopped, while they are still the project's."""
+        is_kept = self.marks and self.marks[-1].label == BEST and self.epoch == self.last_epoch
+        return self.marks[-1].epoch if is_kept else None
+
+    def settled(self, best_epoch: int) -> "History":
+        return replace(self, marks=(*self.marks, Mark(best_epoch, BEST))[-MOST_MARKS:])
+
     def without_future(self) -> "History":
         """What is left when training or an edit goes on from a replayed epoch."""
-        if self.epoch == self.last_epoch:
-            return self
         return replace(
             self,
             losses=self.losses[self.losses[:, 0] <= self.epoch],
             moments=tuple(moment for moment in self.moments if moment.epoch <= self.epoch),
-            marks=tuple(mark for mark in self.marks if mark.epoch <= self.epoch),
+            marks=tuple(mark for mark in self.marks if mark.epoch <= self.epoch and mark.label != BEST),
         )
 
     def marked(self, label: str) -> "History":

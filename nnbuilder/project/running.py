@@ -95,6 +95,8 @@ class Run:
         self._history = self._history.extended(self.epoch, self._losses, self._moments)
         self._losses, self._moments = [], []
         history = replace(self._history, memory=self._training.memory())
+        if self.outcome == "settled" and self.best_epoch < self.epoch:
+            history = history.settled(self.best_epoch)
         return replace(self._project.with_weights(self._training.network()), history=history)
 
     def _record(self) -> None:

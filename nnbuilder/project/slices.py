@@ -16,6 +16,7 @@ from nnbuilder.project.document import Project
 
 MARGIN = 0.06
 ROWS_LOOKED_AT = 2_000
+FEW_VALUES = 10
 
 
 @dataclass(frozen=True)
@@ -179,8 +180,11 @@ def _axis_from_model(model: Model, name: str) -> Axis:
 def _most_telling(data: Dataset, rows: Rows, names: list[str], columns: Mapping[str, Axis]) -> list[str]:
     """The three number columns that say most about the target, each given those before it."""
     numbers = [name for name in names if not columns[name].categories]
+    # A column with only a few values draws as stripes.
+    varied = [name for name in numbers if len(np.unique(data.table[name].values[rows])) > FEW_VALUES]
+    numbers = varied if len(varied) > 1 else numbers
     if len(numbers) < 3:
-        return names
+        return list(dict.fromkeys([*numbers, *names]))
     target = data.table[data.targets[0]]
     y = (
         data.class_codes[rows][:, None] == np.unique(data.class_codes[rows])

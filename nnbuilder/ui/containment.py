@@ -17,6 +17,7 @@ ANSWERS_ON_FAILURE = {
     "viewportEvent": False,
     "sizeHint": QSize(),
     "minimumSizeHint": QSize(),
+    "focusNextPrevChild": False,
     "rowCount": 0,
     "columnCount": 0,
     "data": None,

@@ -20,7 +20,15 @@ VIEW_KEYS = {
     "Canvas": {"Select a node": "Arrows", "Open the node's menu": "Enter"},
     "A first-layer neuron's line": {"Move it": "Alt+Up, Alt+Down", "Turn it": "Alt+Left, Alt+Right"},
     "Neuron tab": {"Change a weight": "Left, Right", "Type it": "Enter", "Freeze it": "F"},
-    "Drawing and painting": {"Move the pen": "Arrows", "Place a corner, or paint": "Enter", "Paint on": "Shift+Arrows"},
+    "Drawing and painting": {
+        "Move the pen": "Arrows",
+        "Place a corner, or paint": "Enter",
+        "Paint on": "Shift+Arrows",
+        "End a stroke": "Esc",
+        "Go to the next corner": "N",
+        "Remove a corner": "Del",
+        "Change a region's class": "C",
+    },
     "3-D view": {"Turn it": "Arrows", "Turn it back": "Home"},
 }
 

@@ -122,7 +122,7 @@ def _carried_cut(cut: Slice, before: Project, project: Project) -> Slice:
         return cut
     if data and data is old and project.model.columns == before.model.columns:
         return cut
-    if not (data and old and data.name == old.name):
+    if not (data and old and (data.name, data.targets) == (old.name, old.targets)):
         return slice_for(project)
     fresh = slice_for(project, cut)
     if data.painted and len(data.table):

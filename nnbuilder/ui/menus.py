@@ -39,7 +39,7 @@ class Menus(QObject):
     def _fill_network(self, menu: QMenu) -> None:
         # Keys after a tab are only shown here. They belong to whatever has the focus first.
         trainer, commands, session = self._window.trainer, self._window.build.canvas.commands, self._session
-        menu.addAction("&Train or pause\tSpace", trainer.toggle)
+        menu.addAction("&Train or pause\tSpace or F5", "F5", trainer.toggle)
         menu.addAction("&Step one epoch", "Ctrl+T", trainer.step)
         menu.addAction("&Reset", "Ctrl+R", trainer.reset)
         menu.addAction("&New seed", "Ctrl+Shift+R", trainer.new_seed)

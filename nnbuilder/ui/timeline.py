@@ -65,6 +65,9 @@ class Timeline(QWidget):
         self.play.setFixedWidth(self.play.sizeHint().width())
         self.pin = Button("Pin run", "Keep this run's loss curve and score beside the next", self._pin, "quiet")
         self.unpin = Button("Unpin", "Take the pinned runs off the loss plot", partial(self._show_pins, []), "quiet")
+        policy = self.unpin.sizePolicy()
+        policy.setRetainSizeWhenHidden(True)
+        self.unpin.setSizePolicy(policy)
         self.unpin.hide()
         self.setLayout(row(self.slider, self.play, self.pin, self.unpin, spacing=2))
         footer = window.build.network.footer

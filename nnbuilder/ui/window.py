@@ -10,6 +10,7 @@ from nnbuilder.data.samples import make_sample
 from nnbuilder.project.binding import start_project
 from nnbuilder.project.document import Project
 from nnbuilder.project.gestures import NodeKind
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.documents.file_menu import Documents
 from nnbuilder.ui.help import Help
 from nnbuilder.ui.live import Live
@@ -23,6 +24,7 @@ from nnbuilder.ui.parts import FEATURES, MODES, LazyPage
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.runner import Runner
 from nnbuilder.ui.session import Session
+from nnbuilder.ui.tab_order import tab_stops
 from nnbuilder.ui.trainer import Trainer
 from nnbuilder.ui.widgets import GUTTER, column, row
 
@@ -63,12 +65,14 @@ class MainWindow(QMainWindow):
         self.menus = Menus(self)
         self.features = {part.title: part.make(self) for part in FEATURES}
         self.help = Help(self)
+        self.trainer.state_changed.connect(self._show_training)
         self.resize(self.screen().availableSize().boundedTo(QSize(1440, 900)))
         build.canvas.setFocus()
 
     def show_mode(self, title: str) -> QWidget:
         self.toolbar.modes.buttons[title].setChecked(True)
         self.sidebar.palette_panel.setEnabled(title == "Build")
+        self.status.show_verdict(title == "Build")
         self._stack.setCurrentWidget(self.modes[title])
         return self.modes[title].content
 
@@ -82,6 +86,15 @@ class MainWindow(QMainWindow):
             next(iter(self.notice_bar.buttons.values())).setFocus(Qt.FocusReason.TabFocusReason)
         else:
             super().keyPressEvent(event)
+
+    @shielded
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        stops, focused = list(tab_stops(self)), self.focusWidget()
+        if focused is None or focused not in stops:
+            return super().focusNextPrevChild(forward)
+        reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
+        stops[(stops.index(focused) + (1 if forward else -1)) % len(stops)].setFocus(reason)
+        return True
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -107,6 +120,11 @@ class MainWindow(QMainWindow):
             runner.cancel()
         for runner in runners:
             runner.close()
+
+    def _show_training(self) -> None:
+        """The other modes show other networks, or none, so Train would seem to do nothing there."""
+        if self.trainer.is_running:
+            self.show_mode("Build")
 
     def _add_node(self, kind: NodeKind) -> None:
         self.build.canvas.commands.add(kind)

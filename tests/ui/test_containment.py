@@ -69,4 +69,4 @@ def test_every_override_that_answers_qt_is_shielded():
         for name, method in vars(kind).items()
         if name in ANSWERS_ON_FAILURE and hasattr(super(kind, kind), name) and not hasattr(method, "__wrapped__")
     }
-    assert bare <= {"NoticeBar.eventFilter", "Tile.minimumSizeHint", "Tile.sizeHint"}
+    assert not bare

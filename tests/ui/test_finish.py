@@ -1,7 +1,7 @@
 """Help, first-run hints, the remembered layout, and what the keyboard and a screen reader need."""
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QSplitter, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QComboBox, QLineEdit, QSlider, QSplitter, QTabBar, QWidget
 
 from nnbuilder.data.samples import SAMPLES
 from nnbuilder.ui.first_run import DRAG_HINT, TRAIN_HINT, FirstRunHints
@@ -10,7 +10,7 @@ from nnbuilder.ui.layout_memory import LayoutMemory
 
 def test_the_shortcut_list_has_the_menus_keys(user):
     text = " ".join(user.window.help.show_shortcuts().toPlainText().split())
-    for line in "Export weights Ctrl+E", "Train or pause Space", "Undo Ctrl+Z", "Remove the node Del":
+    for line in "Export weights Ctrl+E", "Train or pause Space or F5", "Undo Ctrl+Z", "Remove the node Del":
         assert line in text
 
 
@@ -53,6 +53,27 @@ def test_a_remedy_is_reached_by_keyboard(user):
     for key in Qt.Key.Key_Space, Qt.Key.Key_F6, Qt.Key.Key_Return:
         user.key(key)
     assert user.layers[0] == 2 and user.window.trainer.is_running
+
+
+def test_tab_goes_in_reading_order_and_comes_round_again(user):
+    window, visited = user.window, []
+    window.build.show_tab("Neuron")
+    user.settle()
+    window.toolbar.train.setFocus()
+    while len(visited) < 200 and window.focusWidget() not in visited:
+        visited.append(window.focusWidget())
+        user.key(Qt.Key.Key_Tab)
+    toolbar, build = window.toolbar, window.build
+    landmarks = [toolbar.step, toolbar.export, window.sidebar.training.self_stop, build.canvas, build.tabs.tabBar()]
+    landmarks += [build.tabs.findChild(QWidget, "weights"), build.loss.log]
+    assert [widget for widget in visited if widget in landmarks] == landmarks
+    assert window.focusWidget() is toolbar.train
+
+
+def test_train_shows_the_network_that_it_trains(user):
+    user.window.show_mode("Draw boundary")
+    user.key(Qt.Key.Key_F5)
+    assert user.window.trainer.is_running and user.canvas.isVisible()
 
 
 def test_every_control_has_a_name_and_a_tooltip_and_takes_the_focus(user):

@@ -67,6 +67,17 @@ def test_train_again_carries_on_after_it_stopped(user):
     assert user.project.history.epoch > stopped_at
 
 
+def test_the_epoch_says_when_earlier_weights_were_kept(user):
+    user.sample("placement")
+    user.train()
+    history, label = user.project.history, user.window.build.network.epoch
+    kept = next(moment.model for moment in history.moments if moment.epoch == history.best_epoch)
+    assert label.text() == f"Epoch {history.best_epoch} of {history.epoch}"
+    np.testing.assert_array_equal(kept.network.matrices[0], user.project.network.matrices[0])
+    user.drop("hidden", user.layer_end(1))
+    assert label.text() == f"Epoch {history.epoch}"
+
+
 def test_divergence_is_explained_and_has_a_remedy(user):
     user.sample("plane")
     user.choose(user.window.sidebar.training.controls["optimizer"], "SGD")

@@ -61,7 +61,7 @@ class CanvasCard(Card):
         self.canvas = Canvas(session, live, pointer)
         self.area = ZoomArea(self.canvas)
         self.epoch = Readout("title")
-        self.epoch.setFixedWidth(112)
+        self.epoch.setFixedWidth(132)
         self.footer = row()
         """The room between the epoch and the zoom buttons."""
         zoom = row(
@@ -81,4 +81,6 @@ class CanvasCard(Card):
         Follower(self, self._show_epoch, session.changed)
 
     def _show_epoch(self) -> None:
-        self.epoch.setText(f"Epoch {self._session.project.history.epoch:,}")
+        history = self._session.project.history
+        kept = "" if history.best_epoch is None else f"{history.best_epoch:,} of "
+        self.epoch.setText(f"Epoch {kept}{history.epoch:,}")

@@ -7,7 +7,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from nnbuilder.engine.activations import ACTIVATIONS
+from nnbuilder.engine.network import Network
 from nnbuilder.model.model import Model
+from nnbuilder.project.activity import SATURATED
 from nnbuilder.project.names import UNBOUND, counted, layer_name, node_name
 from nnbuilder.project.tuning import is_neuron_frozen
 from nnbuilder.ui.canvas.edges import Edges
@@ -19,6 +21,7 @@ from nnbuilder.ui.theme import THEME, faded, font
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
 TAG_WIDTH, TAG_HEIGHT = 44, 13
+MUTED, FROZEN = "muted", "frozen"
 TAG_SHARES = 0.22, 0.32, 0.42, 0.55, 0.65, 0.78
 
 
@@ -73,10 +76,6 @@ class Diagram:
             first_that_fits(painter, title, colors.text, *self._titles(model, column.level))
             painter.setFont(font(12 if panel.width() > 110 else 11))
             first_that_fits(painter, footer, colors.muted, *count_texts(model, column.level))
-            if column.gap:
-                more = column.count - len(column.nodes)
-                painter.setFont(font(11))
-                first_that_fits(painter, column.gap, colors.muted, f"… {more:,} more", f"+{more:,}", "⋮")
 
     def paint_network(self, painter: QPainter, model: Model, looks: Looks) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -87,6 +86,10 @@ class Diagram:
                     self._paint_node(painter, model, column, node, looks)
                 else:
                     paint_slot(painter, node.box)
+            if column.gap:
+                more, room = column.count - len(column.nodes), column.gap.width()
+                text = f"… {more:,} more" if room > 70 else f"+{more:,}" if room > 36 else "⋮"
+                paint_tag(painter, column.gap.center(), text, THEME.colors.muted)
         self._paint_annotations(painter, looks.annotations)
 
     def _titles(self, model: Model, level: int) -> list[str]:
@@ -104,7 +107,7 @@ class Diagram:
         if node.id == looks.selected:
             painter.setPen(QPen(QColor(colors.accent), 2))
             painter.setBrush(QColor(colors.accent_soft))
-            margin = 4 if box.width() > 30 else 2.5
+            margin = 3 if box.width() > 30 else 2.5
             painter.drawRoundedRect(box.adjusted(-margin, -margin, margin, margin), radius + margin, radius + margin)
         width = (2 if tint else 1) * (0.75 if box.width() < 30 else 1) + 1.5 * (node.id == looks.hovered)
         style = Qt.PenStyle.DashLine if name == UNBOUND else Qt.PenStyle.SolidLine
@@ -115,11 +118,8 @@ class Diagram:
         level, index = self._places[node.id]
         if level and box.width() > 24:
             _paint_bias(painter, box, float(model.network.matrices[level - 1][-1, index]))
-        is_frozen = level > 0 and is_neuron_frozen(model.network, node.id)
-        if badge := "muted" if is_muted else "frozen" if is_frozen else looks.badges.get(node.id):
-            # Near the top, clear of any annotation.
-            centre = QPointF(box.center().x(), box.top() + 9) if box.width() > 30 else box.center()
-            paint_tag(painter, centre, badge if box.width() > 30 else "*" if is_frozen else "×", colors.muted, 10)
+        if mark := mark_of(model.network, node.id, looks.badges):
+            _paint_mark(painter, box, mark)
         if node.label:
             is_below = node.label.top() > box.bottom()
             side = (
@@ -137,7 +137,7 @@ class Diagram:
             self._tag_places = edges, self._place_tags(edges)
         for target, text in annotations.items():
             if isinstance(target, int) and target in nodes:
-                paint_tag(painter, nodes[target].box.center(), text, THEME.colors.text)
+                paint_tag(painter, _clear_of_label(painter, nodes[target], text), text, THEME.colors.text)
             elif isinstance(target, tuple) and target in self._tag_places[1]:
                 paint_tag(painter, self._tag_places[1][target], text, THEME.colors.muted, 10)
 
@@ -154,6 +154,14 @@ class Diagram:
                     places[edge] = place
                     break
         return places
+
+
+def mark_of(network: Network, node: int, badges: Mapping[int, str]) -> str:
+    """The word on a neuron that does not learn as the others do."""
+    if node in network.muted:
+        return MUTED
+    is_frozen = bool(network.frozen) and node not in network.ids[0] and is_neuron_frozen(network, node)
+    return FROZEN if is_frozen else badges.get(node, "")
 
 
 def count_texts(model: Model, level: int) -> list[str]:
@@ -189,6 +197,23 @@ def paint_tag(painter: QPainter, centre: QPointF, text: str, color: str, pixels:
     painter.drawRoundedRect(box, 4, 4)
     painter.setPen(color)
     painter.drawText(box, CENTRE | Qt.TextFlag.TextSingleLine, text)
+
+
+def _paint_mark(painter: QPainter, box: QRectF, mark: str) -> None:
+    if box.width() > 30:  # Near the top, clear of any annotation.
+        paint_tag(painter, QPointF(box.center().x(), box.top() + 9), mark, THEME.colors.muted, 10)
+    else:
+        word = "!" if box.width() < 14 else "flat" if mark == SATURATED else mark
+        paint_tag(painter, box.center(), word, THEME.colors.muted, 8)
+
+
+def _clear_of_label(painter: QPainter, node: Node, text: str) -> QPointF:
+    """The middle of a node's tag. One that is wider than the node reaches away from a name beside it."""
+    if node.label is None or node.label.top() > node.box.bottom():
+        return node.box.center()
+    painter.setFont(font(11, bold=True))
+    spill = max(painter.fontMetrics().horizontalAdvance(text) + 7 - node.box.width(), 0) / 2
+    return node.box.center() + QPointF(spill if node.level == 0 else -spill, 0)
 
 
 def _paint_bias(painter: QPainter, box: QRectF, bias: float) -> None:

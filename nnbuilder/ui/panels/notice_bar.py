@@ -3,6 +3,7 @@
 from PySide6.QtCore import QEvent, QObject, QTimer
 from PySide6.QtWidgets import QFrame, QLayout, QWidget
 
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.notices import Notice, without_options
 from nnbuilder.ui.session import Session
 from nnbuilder.ui.widgets import STRETCH, Button, Label, column, row
@@ -30,6 +31,7 @@ class NoticeBar(QFrame):
         window.installEventFilter(self)
         self.hide()
 
+    @shielded
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize:
             self._place()

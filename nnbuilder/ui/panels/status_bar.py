@@ -38,11 +38,25 @@ class StatusBar(QStatusBar):
         self.setSizeGripEnabled(False)
         self._judged: object = None
         self._judge = Runner(self)
-        self._judge.finished.connect(self.verdict.setText)
+        self._judge.finished.connect(self._take_verdict)
+        self._verdict, self._is_verdict_wanted = "", True
+        session.noticed.connect(self._show_verdict)
         self._timer = QTimer(self, interval=TASK_MILLISECONDS)
         self._timer.timeout.connect(self._show_task)
         session.tasks_changed.connect(self._follow_tasks)
         Follower(self, self._refresh, session.edited, trainer.state_changed)
+
+    def show_verdict(self, is_wanted: bool) -> None:
+        self._is_verdict_wanted = is_wanted
+        self._show_verdict()
+
+    def _take_verdict(self, verdict: str) -> None:
+        self._verdict = verdict
+        self._show_verdict()
+
+    def _show_verdict(self) -> None:
+        # A notice lies over this place, and would leave the end of the sentence showing.
+        self.verdict.setText(self._verdict if self._is_verdict_wanted and self._session.notice is None else "")
 
     def _refresh(self) -> None:
         project = self._session.project
@@ -63,7 +77,7 @@ class StatusBar(QStatusBar):
         )
         if (judged := (project.data, project.model.inputs, project.split)) != self._judged:
             self._judged = judged
-            self.verdict.setText("")
+            self._take_verdict("")
             self._judge.start(partial(_verdict, *judged))
 
     def _follow_tasks(self) -> None:

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QApplication
 from nnbuilder.data.samples import SAMPLES, make_sample
 from nnbuilder.project.gestures import NewNode, NodeKind
 from nnbuilder.ui.canvas.mime import start_drag
-from nnbuilder.ui.containment import painting
+from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.base import polyline
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import Button
@@ -24,9 +24,11 @@ class Tile(Button):
         self.setFixedHeight(60)
         self.is_current = False
 
+    @shielded
     def sizeHint(self) -> QSize:
         return QSize(56, 60)
 
+    @shielded
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
@@ -45,7 +47,13 @@ class Tile(Button):
                 if self.underMouse()
                 else colors.border
             )
-            painter.setPen(QPen(QColor(border), 2 if self.is_current else 1))
+            painter.setPen(
+                QPen(
+                    QColor(border),
+                    2 if self.is_current or self.hasFocus() else 1,
+                    Qt.PenStyle.DotLine if self.hasFocus() else Qt.PenStyle.SolidLine,
+                )
+            )
             painter.setBrush(QColor(colors.accent_soft if self.hasFocus() else colors.panel))
             painter.drawRoundedRect(box, 7, 7)
             self.paint_picture(painter, box.adjusted(6, 5, -6, -CAPTION_HEIGHT - 1))

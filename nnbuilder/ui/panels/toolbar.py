@@ -20,7 +20,7 @@ class Toolbar(QFrame):
         self.setObjectName("toolbar")
         self._trainer = trainer
         self._icons = {is_running: _icon(is_running) for is_running in (False, True)}
-        self.train = Button("Train", "Train, or pause (Space)", trainer.toggle, "primary")
+        self.train = Button("Train", "Train, or pause (Space or F5)", trainer.toggle, "primary")
         self.train.setFixedWidth(92)
         self.step = Button("Step", "Train for one epoch (Ctrl+T)", trainer.step)
         self.reset = Button("Reset", "Go back to the starting weights of this seed (Ctrl+R)", trainer.reset)

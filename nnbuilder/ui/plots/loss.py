@@ -107,9 +107,9 @@ class LossCard(Card):
         painter.setPen(pen(colors.border))
         for level, _ in self._ticks:
             painter.drawPolyline(polyline(np.array([(0, level), (right, level)]), to_pixels))
-        if history.epoch < history.last_epoch:
+        if (shown := history.best_epoch or history.epoch) < history.last_epoch:
             painter.setPen(pen(colors.muted, dashed=True))
-            now = to_pixels.map(QPointF(history.epoch, 0)).x()
+            now = to_pixels.map(QPointF(shown, 0)).x()
             painter.drawLine(QPointF(now, area.top()), QPointF(now, area.bottom()))
         painter.setFont(font(11))
         for number, (pin, curve) in enumerate(zip(self.pins, self._pinned_curves, strict=True)):
