@@ -38,7 +38,8 @@ class Weights:
         if level == 0:
             steps = units.neuron_scales / units.source_scales[index]
             return cls(model, level, index, matrix[index] * steps, steps, units.digits)
-        steps = units.neuron_scales[index] / np.append(units.source_scales, 1)
+        # From a huge column straight to a tiny target, the ratio is too small to hold.
+        steps = np.maximum(units.neuron_scales[index] / np.append(units.source_scales, 1), 1e-304)
         return cls(model, level, index, units.raw(matrix[:, index], index), steps, units.digits)
 
     def __len__(self) -> int:

@@ -18,7 +18,8 @@ from nnbuilder.errors import Refusal
 from nnbuilder.formats.exports import EXPORTS
 from nnbuilder.formats.project_file import save_project
 from nnbuilder.project import building
-from nnbuilder.project.binding import start_project
+from nnbuilder.project.binding import start_project, with_hidden
+from nnbuilder.project.tuning import Weights
 from nnbuilder.ui.documents.pictures import picture_of, plots_on_show
 from nnbuilder.ui.runner import Runner
 from tests.ui import faults
@@ -132,6 +133,11 @@ def test_a_threshold_is_offered_for_a_column_too_large_to_square(user, tmp_path)
     field = entries(entries(entries(menu)["Use a test, x > c"].menu())["a"].menu())[""].defaultWidget().focusProxy()
     assert abs(field.value) > 1e290
     menu.close()
+
+
+def test_a_weight_too_small_to_hold_still_has_a_slider(tmp_path):
+    project = start_project(nnbuilder.load(write_extreme("tiny target", tmp_path)))
+    assert Weights.of(with_hidden(project, (), ()).model, 1, 0).steps.min() > 0
 
 
 def test_the_slice_suits_the_project_in_every_slot(user):
