@@ -13,7 +13,7 @@ from nnbuilder.engine.passes import Pass
 from nnbuilder.model.model import Model
 from nnbuilder.project.activity import encoded_rows
 from nnbuilder.project.document import Project
-from nnbuilder.project.equations import number, products_text
+from nnbuilder.project.equations import number, products_text, units_of
 from nnbuilder.project.names import node_name
 from nnbuilder.project.tuning import Weight
 
@@ -75,9 +75,11 @@ class Products:
         model, values = self.model, self.matrices(level)
         name, value = node_name(model, level - (matrix == INPUTS), row), number(values[matrix][row, column])
         if matrix == WEIGHTS:
-            return f"Weight {node_name(model, level - 1, column)} → {name} = {value}"
+            return (
+                f"Weight {node_name(model, level - 1, column)} → {name}{self._unscaled(level, row, column)} = {value}"
+            )
         if matrix == BIASES:
-            return f"Bias of {name} = {value}"
+            return f"Bias of {name}{self._unscaled(level, row, BIAS)} = {value}"
         where = f"{name} on row {self.rows[column] + 1 if self.rows else column + 1:,}"
         if matrix == INPUTS:
             return f"{where}{', scaled' * (level == 1)} = {value}"
@@ -86,6 +88,12 @@ class Products:
             return f"{where}: {working} = {value}"
         activation = ACTIVATIONS[model.network.activations[level - 1]].label
         return f"{where}: {activation}({number(values[SUMS][row, column])}) = {value}"
+
+    def _unscaled(self, level: int, neuron: int, source: int) -> str:
+        """What the Neuron tab shows for this weight, if that is another number."""
+        stored = self.model.network.live_matrices[level - 1][:, neuron]
+        raw = units_of(self.model, level).raw(stored, neuron)[source]
+        return f" ({number(raw)} in the data's units)" if raw != stored[source] else ""
 
 
 def shape_text(matrix: Array) -> str:

@@ -15,7 +15,7 @@ from nnbuilder.engine.optimizers import OPTIMIZERS
 from nnbuilder.engine.passes import TrainingPass, slope_of
 from nnbuilder.model.inputs import CategoryInput, ThresholdInput
 from nnbuilder.model.outputs import Classes, Values, winners
-from nnbuilder.project.equations import factor, number, products_text, units_of
+from nnbuilder.project.equations import UNSCALED, factor, number, products_text, units_of
 from nnbuilder.project.names import counted, layer_name, node_name
 from nnbuilder.project.tuning import Weight
 from nnbuilder.project.walk import Stage, Walk
@@ -24,6 +24,8 @@ LARGEST_EXPONENT = 30
 CLASSES_BEFORE_LOSS = 4
 """With more, the loss comes first and the likeliest classes next, so that they are in sight."""
 MOST_EDGE_TAGS = 32
+MOST_INPUTS_CALLED_SCALED = 4
+"""More inputs are drawn too small for the word."""
 
 
 class Line(NamedTuple):
@@ -74,6 +76,9 @@ def tags(walk: Walk, stage: Stage, shown: Collection[int], selected: int | None 
             is_back = stage.kind == "backward" and level >= stage.level
             values = _deltas(walk, level) if is_back else walk.outputs(level)
             found |= {network.ids[level][index]: "δ " * is_back + _short(values[index]) for index in places[level]}
+        for index in places[0] if network.sizes[0] <= MOST_INPUTS_CALLED_SCALED else ():
+            if (source := walk.project.model.inputs[index]) and source.scaling != UNSCALED:
+                found[network.ids[0][index]] = f"scaled {_short(walk.x[index])}"
     on_edges: dict[int, Array] = {}
     if stage.kind == "backward" and isinstance(passed, TrainingPass):
         on_edges = {stage.level: passed.gradients[stage.level - 1]}

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QPainter
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QTableView
 
 from nnbuilder.ui.containment import contained, shielded
@@ -20,11 +20,11 @@ WIDEST = 190
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
 # Qt asks for seven roles of every cell, and plain numbers compare much faster than its enums.
-_TEXT, _TIP, _SIDE, _INK, _FILL = (
+_TEXT, _TIP, _SIDE, _INK, _FILL, _IMAGE = (
     int(getattr(Qt.ItemDataRole, f"{name}Role"))
-    for name in ("Display", "ToolTip", "TextAlignment", "Foreground", "Background")
+    for name in ("Display", "ToolTip", "TextAlignment", "Foreground", "Background", "Decoration")
 )
-_ROLES = frozenset((_TEXT, _TIP, _SIDE, _INK, _FILL))
+_ROLES = frozenset((_TEXT, _TIP, _SIDE, _INK, _FILL, _IMAGE))
 _LEFT, _RIGHT = (
     (side | Qt.AlignmentFlag.AlignVCenter).value for side in (Qt.AlignmentFlag.AlignLeft, Qt.AlignmentFlag.AlignRight)
 )
@@ -42,6 +42,12 @@ class Cells:
     fill: Callable[[int, int], QColor | None] = lambda row, column: None
     tip: Callable[[int, int], str] | None = None
     row_name: Callable[[int], str] | None = None
+    image: Callable[[int], QImage] | None = None
+    """Takes a row. It stands before the text of the first column."""
+
+
+def row_number(row: int) -> str:
+    return f"{row + 1:,}"
 
 
 class _CellsModel(QAbstractTableModel):
@@ -69,6 +75,8 @@ class _CellsModel(QAbstractTableModel):
                 return QColor(ink) if (ink := cells.ink(row, column)) else None
             if role == _FILL:
                 return cells.fill(row, column)
+            if role == _IMAGE:
+                return cells.image(row) if cells.image and column == 0 else None
             tip = (cells.tip or cells.text)(row, column)
             return as_html(tip[:MOST_CHARACTERS]) if tip else None
 
@@ -217,7 +225,9 @@ class TextTable(QTableView):
         some = range(0, cells.rows, cells.rows // 12 + 1)
         for column, header in enumerate(cells.headers[:MOST_FITTED]):
             texts = [header, *(cells.text(row, column) for row in some)]
-            self.setColumnWidth(column, min(max(metrics.horizontalAdvance(text[:40]) for text in texts) + 18, WIDEST))
+            widths = [metrics.horizontalAdvance(text[:40]) for text in texts]
+            beside = ROW_HEIGHT if cells.image and column == 0 else 0
+            self.setColumnWidth(column, min(max([widths[0], *(width + beside for width in widths[1:])]) + 18, WIDEST))
 
 
 def _one_line(text: str) -> str:

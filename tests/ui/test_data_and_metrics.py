@@ -181,6 +181,18 @@ def test_metrics_agree_with_scikit_learn_and_a_mistake_leads_to_its_row(user, tm
     assert shown.isVisible() and shown.currentIndex().row() == row
 
 
+def test_all_ten_digits_are_in_view_and_their_mistakes_are_images(user):
+    user.sample("digits")
+    tab = metrics_tab(user)
+    bars = tab.confusion.verticalScrollBar(), tab.confusion.horizontalScrollBar(), tab.mistakes.horizontalScrollBar()
+    user.wait(lambda: not any(bar.maximum() for bar in bars))
+    assert tab.confusion.cells.rows == 10 and tab.mistakes.cells.headers == ("Actual", "Predicted", "Probability")
+    image, data = tab.mistakes.model().index(0, 0).data(Qt.ItemDataRole.DecorationRole), user.project.data
+    darkness = [-image.pixelColor(2 * across, 2 * down).lightness() for down in range(8) for across in range(8)]
+    pixels = [data.table[name].values[tab.measured[2].rows[0]] for name in data.features]
+    assert np.corrcoef(darkness, pixels)[0, 1] > 0.99
+
+
 def test_regression_metrics_follow_training_and_a_dot_leads_to_its_row(user):
     user.sample("parabola")
     tab = metrics_tab(user)

@@ -17,6 +17,7 @@ from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.theme import THEME
 from tests.project.pen import DIGITS
 from tests.ui.driving import Driver, stroke
+from tests.ui.files import open_file
 
 BENDS = {"tanh": np.tanh, "relu": lambda z: np.maximum(z, 0), "linear": lambda z: z}
 
@@ -73,6 +74,45 @@ def test_a_deeper_neuron_draws_its_bent_boundary_and_shades_its_side(user, views
     pixels = [user.on_plot(*place).toPoint() for place in places]
     is_shaded = np.array([plain.pixel(pixel) != shaded.pixel(pixel) for pixel in pixels])
     assert is_shaded[sides > 0.3].mean() > 0.5 and is_shaded[sides < -0.3].mean() < 0.1  # Dots cover some.
+    assert user.window.build.regions.legend.entries[-1].text == "N6 fires"
+
+
+def test_a_first_layer_neuron_gets_only_a_band_on_its_firing_side(user, views):
+    user.train(epochs=60)
+    plot, places = user.window.build.regions.plot, np.random.default_rng(0).uniform(-0.9, 0.9, (3000, 2))
+    settle(user)
+    plain = plot.viewport().grab().toImage()
+    select(user, 1, 1)
+    banded, model = plot.viewport().grab().toImage(), user.project.model
+    origin, *corners = sums(model, np.array([(0.0, 0), (1, 0), (0, 1)]), 1)[:, 1]
+    steepness = np.hypot(*((corners - origin) / (plot.to_pixels().m11(), plot.to_pixels().m22())))
+    from_line = sums(model, places, 1)[:, 1] / steepness
+    pixels = [user.on_plot(*place).toPoint() for place in places]
+    is_changed = np.array([plain.pixel(pixel) != banded.pixel(pixel) for pixel in pixels])
+    assert is_changed[(from_line > 3) & (from_line < 7)].mean() > 0.5
+    assert is_changed[(from_line < -3) & (from_line > -7)].mean() < 0.4  # Its handles and name lie there.
+    assert is_changed[from_line > 20].mean() < 0.1
+
+
+def test_a_column_of_a_few_numbers_is_scattered_within_the_plot(user, tmp_path):
+    grades = np.arange(300) % 3 + 1
+    lines = [f"{grade},{row * 0.37 % 11:.3f},{'ab'[row % 2]}" for row, grade in enumerate(grades)]
+    (path := tmp_path / "grades.csv").write_text("\n".join(["grade,size,kind", *lines]))
+    open_file(user, path)
+    plot = user.window.build.regions.plot
+    (across, up), rows, axis = plot.points.places.T, plot.points.rows, plot.frame.cut.axes[0]
+    assert axis.column == "grade" and len(set(across)) == 300 and (np.rint(across) == grades[rows]).all()
+    assert axis.low < across.min() and across.max() < axis.high
+    assert (up == user.project.data.table["size"].values[rows]).all()
+
+
+def test_a_regressions_legend_gives_the_values_of_its_colours(user):
+    user.sample("plane")
+    data, (name, *marks) = user.project.data, user.window.build.regions.legend.entries[:4]
+    values = data.table[data.targets[0]].values
+    wanted = (values.mean() + np.array([-2, 0, 2]) * values.std()).clip(values.min(), values.max())
+    assert name.text == data.targets[0] and marks[1].color == THEME.colors.zero
+    assert [float(mark.text.replace("−", "-")) for mark in marks] == pytest.approx(wanted, abs=values.std() / 10)
 
 
 def test_the_selector_goes_from_lines_through_curves_to_the_output(user, views):

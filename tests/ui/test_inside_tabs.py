@@ -1,5 +1,6 @@
 """The Neuron, Forward pass and Matrices tabs, and the lines on the plot, as a person uses them."""
 
+import re
 from dataclasses import replace
 
 import numpy as np
@@ -13,6 +14,7 @@ from nnbuilder.project.document import Project
 from nnbuilder.project.equations import in_raw_units
 from nnbuilder.project.products import SUMS, WEIGHTS, Cell
 from nnbuilder.project.walk import Stage
+from nnbuilder.ui.canvas.hints import tooltip_for
 from nnbuilder.ui.runner import Runner
 from nnbuilder.ui.theme import THEME
 from tests.project.by_hand import example, forward, raw_inputs, work_out
@@ -156,6 +158,7 @@ def test_a_dead_neuron_is_marked_until_it_wakes(user):
     tab, neuron = show(user, "Neuron", project), project.network.ids[1][0]
     user.session.apply("Set", lambda project: tuning.set_weight(project, (BIAS, neuron), -30))
     user.wait(lambda: user.canvas.badges == {neuron: "dead"} and tab.remark.text().startswith("Dead"))
+    assert "\nDead: it gives 0" in tooltip_for(user.project, neuron, None, user.canvas.badges)
     user.session.undo()
     user.wait(lambda: not user.canvas.badges)
 
@@ -212,7 +215,9 @@ def test_a_row_is_followed_forward_and_back_and_its_step_applied(user):
     outputs, ids = forward(user.project.model, raw_inputs(user.project, row))[1], user.project.network.ids
     for level, values in enumerate(outputs):
         settle(user, tab)
-        assert [work_out(pointer.annotations[node]) for node in ids[level]] == pytest.approx(values, abs=6e-3)
+        tags = [pointer.annotations[node] for node in ids[level]]
+        assert all(tag.startswith("scaled ") == (level == 0) for tag in tags)
+        assert [work_out(tag.removeprefix("scaled ")) for tag in tags] == pytest.approx(values, abs=6e-3)
         assert [work_out(tab.sheet.line(n).value) for n in range(len(values))] == pytest.approx(values, rel=1e-3)
         user.click(tab.next)
     while tab.next.isEnabled():
@@ -264,6 +269,10 @@ def test_the_textbook_shapes_and_a_cell_and_its_edge_light_each_other(user):
     hover(view.viewport(), view.bands[0].cell_box(Cell(1, WEIGHTS, 4, 1)).center())
     assert pointer.hovered == (ids[0][1], ids[1][4])
     assert work_out(tab.summary.text().split(" = ")[-1]) == pytest.approx(user.project.network.matrices[0][1, 4], 1e-3)
+    in_data_units = re.search(r"\((\S+) in the data's units\)", tab.summary.text())[1]
+    assert work_out(in_data_units) == pytest.approx(in_raw_units(user.project.model).matrices[0][1, 4], 1e-3)
+    assert view.verticalScrollBar().maximum() == 0 and view.bands[-1].box.bottom() <= view.viewport().height() + 0.5
+    view.setMaximumHeight(90)
     pointer.hover((ids[2][2], ids[3][1]))
     assert view.cell == Cell(3, WEIGHTS, 1, 2) and view.verticalScrollBar().value() > 0
     view.setFocus()
@@ -273,6 +282,27 @@ def test_the_textbook_shapes_and_a_cell_and_its_edge_light_each_other(user):
     user.type(tab.rows, 3)
     settle(user, tab)
     assert view.bands[0].shapes[SUMS] == (5, 3)
+
+
+def test_the_tabs_speak_of_the_plot_only_while_it_shows(user):
+    user.sample("digits")
+    views = user.window.features["Dimensions"]
+    for title, readout, words in ("Neuron", "remark", "Drag its line"), ("Forward pass", "source", "Click the plot"):
+        views.show_view("Draw")
+        user.window.pointer.pick_row(int(user.project.split.training[0]))
+        said = getattr(show(user, title), readout).text
+        assert said() and words not in said()
+        views.show_flat()
+        assert words in said()
+
+
+@pytest.mark.parametrize("title, name", [("Neuron", "weights"), ("Forward pass", "sheet"), ("Matrices", "view")])
+def test_the_focused_view_has_a_ring(user, title, name):
+    view = getattr(show(user, title), name)
+    user.canvas.setFocus()
+    assert view.viewport().grab().toImage().pixelColor(200, 1).name() != THEME.colors.accent
+    view.setFocus()
+    assert view.viewport().grab().toImage().pixelColor(200, 1).name() == THEME.colors.accent
 
 
 def test_hidden_tabs_do_nothing_while_training(user):

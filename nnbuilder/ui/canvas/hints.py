@@ -1,18 +1,30 @@
 """The words on the canvas that explain it: tooltips, and what to do with an empty layer."""
 
+from collections.abc import Mapping
+
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
+from nnbuilder.project.activity import DEAD, SATURATED
 from nnbuilder.project.document import Project
 from nnbuilder.project.equations import equation, in_raw_units
 from nnbuilder.project.names import UNBOUND, layer_name, node_name
-from nnbuilder.ui.canvas.diagram import count_texts
+from nnbuilder.ui.canvas.diagram import FROZEN, MUTED, count_texts, mark_of
 from nnbuilder.ui.canvas.layout import Column, Layout
 from nnbuilder.ui.pointer import Edge
 from nnbuilder.ui.theme import THEME, font
 
+MARKS = {
+    DEAD: "Dead: it gives 0 on every row tried, so it no longer learns.",
+    SATURATED: "Saturated: nearly every row is where its curve is flat, so it learns slowly.",
+    MUTED: "Muted: the next layer ignores it, and training leaves it alone.",
+    FROZEN: "Frozen: training leaves its weights and bias alone.",
+}
 
-def tooltip_for(project: Project, target: int | Edge | None, column: Column | None) -> str:
+
+def tooltip_for(
+    project: Project, target: int | Edge | None, column: Column | None, badges: Mapping[int, str] | None = None
+) -> str:
     model, network = project.model, project.network
     if isinstance(target, tuple):
         source, neuron = map(network.find, target)
@@ -21,7 +33,8 @@ def tooltip_for(project: Project, target: int | Edge | None, column: Column | No
             return f"{node_name(model, *source)} → {node_name(model, *neuron)}: weight {weight:.4g}"
     elif target is not None and (place := network.find(target)):
         if place[0] > 0:
-            return equation(model, *place)
+            mark = mark_of(network, target, badges or {})
+            return equation(model, *place) + (f"\n{MARKS[mark]}" if mark else "")
         if (name := node_name(model, *place)) == UNBOUND:
             return "This input has no column. Right-click it to give it one."
         return f"{name}\nRight-click to use another column, or a derived one such as x²."

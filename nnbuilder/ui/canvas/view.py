@@ -197,7 +197,9 @@ class Canvas(QWidget):
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QHelpEvent) and event.type() == QEvent.Type.ToolTip:
             point = QPointF(event.pos())
-            text = tooltip_for(self._session.project, self._target_at(point), self.resting.column_at(point))
+            text = tooltip_for(
+                self._session.project, self._target_at(point), self.resting.column_at(point), self.badges
+            )
             QToolTip.showText(
                 event.globalPos(),
                 text and as_html(text),
@@ -262,7 +264,7 @@ class Canvas(QWidget):
             self.arrange()
         if selected in self.resting.nodes:
             self.selection_moved.emit(self.resting.nodes[selected].box.center().toPoint())
-            self.setAccessibleDescription(tooltip_for(self._session.project, selected, None))
+            self.setAccessibleDescription(tooltip_for(self._session.project, selected, None, self.badges))
         self.update()
 
     def _target_at(self, point: QPointF) -> int | Edge | None:

@@ -15,6 +15,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.project.slices import Axis
 from nnbuilder.project.surfaces import NO_QUADS
 from nnbuilder.ui.dimensions.dots import Dots
+from nnbuilder.ui.keyboard import ARROWS
 from nnbuilder.ui.plots.base import pen, polyline
 from nnbuilder.ui.theme import THEME, faded, font
 
@@ -24,12 +25,6 @@ MOST_FILLED = 6
 SLABS = 8
 """Dots and the surface are painted in this many slabs from back to front, which costs far less than one by one."""
 KEY_DEGREES, DRAG_DEGREES = 6, 0.6
-KEY_TURNS: Mapping[int, tuple[int, int]] = {
-    Qt.Key.Key_Left: (-1, 0),
-    Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1),
-    Qt.Key.Key_Down: (0, 1),
-}
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 AS_IS = QTransform()
 
@@ -91,7 +86,7 @@ class Turntable(QWidget):
             self.click(event.position())
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if turn := KEY_TURNS.get(event.key()):
+        if turn := ARROWS.get(event.key()):
             self._look(self.camera.moved(turn[0] * KEY_DEGREES, turn[1] * KEY_DEGREES))
         elif event.key() == Qt.Key.Key_Home:
             self._look(Camera())

@@ -7,9 +7,11 @@ from pyqtgraph.Qt.internals import PrimitiveArray
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QBrush, QPainter, QPen, QPixmap
 
+from nnbuilder.data.dataset import Dataset
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.containment import is_svg
 from nnbuilder.ui.plots.base import pen
+from nnbuilder.ui.plots.points import Points, point_styles
 from nnbuilder.ui.plots.region_plot import REACH
 from nnbuilder.ui.theme import THEME
 
@@ -52,6 +54,19 @@ class Dots:
             painter.drawPixmapFragments(*self._fragments.drawargs(), self._sheet)  # type: ignore[call-arg]
 
 
+class DotsCache:
+    """Keeps a view's dots until their rows, their size or the theme changes."""
+
+    def __init__(self) -> None:
+        self._kept: tuple[object, Dots] | None = None
+
+    def get(self, points: Points | None, data: Dataset | None, size: float, pixel_ratio: float) -> Dots:
+        key = points, THEME.colors, size, pixel_ratio
+        if self._kept is None or self._kept[0] != key:
+            self._kept = key, Dots(point_styles(points, data) if points and data else [], size, pixel_ratio)
+        return self._kept[1]
+
+
 def dot_at(pixels: Array, point: QPointF) -> int | None:
     distances = np.hypot(*(pixels - (point.x(), point.y())).T)
     return int(distances.argmin()) if len(pixels) and distances.min() <= REACH else None
@@ -59,8 +74,13 @@ def dot_at(pixels: Array, point: QPointF) -> int | None:
 
 def ring(painter: QPainter, pixels: Array) -> None:
     """Mark the dots at these pixels as picked."""
-    painter.setBrush(Qt.BrushStyle.NoBrush)
     for x, y in pixels:
-        for color, width in (THEME.colors.surface, 4), (THEME.colors.text, 2):
-            painter.setPen(pen(color, width))
-            painter.drawEllipse(QPointF(x, y), 6, 6)
+        paint_ring(painter, QPointF(x, y), THEME.colors.text, 6)
+
+
+def paint_ring(painter: QPainter, centre: QPointF, color: str, radius: float) -> None:
+    """With a halo, so that it shows among dots of any colour."""
+    painter.setBrush(Qt.BrushStyle.NoBrush)
+    for tint, width in (THEME.colors.surface, radius * 2 / 3), (color, radius / 3):
+        painter.setPen(pen(tint, width))
+        painter.drawEllipse(centre, radius, radius)

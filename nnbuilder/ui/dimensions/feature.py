@@ -8,9 +8,9 @@ from PySide6.QtWidgets import QWidget
 
 from nnbuilder.project.boundaries import MOST_PIECES, has_pieces, is_straight
 from nnbuilder.project.collapse import is_linear
-from nnbuilder.project.names import layer_name
+from nnbuilder.project.names import layer_name, node_name
 from nnbuilder.ui.dimensions.equation import Equation
-from nnbuilder.ui.dimensions.overlay import MOST_SHEETS, PIECES, Overlay
+from nnbuilder.ui.dimensions.overlay import MOST_SHEETS, PIECES, Focus, Overlay, tints_of
 from nnbuilder.ui.dimensions.views import FLAT, PAD, SOLID, TIPS, views_for
 from nnbuilder.ui.frames import MOST_LINES
 from nnbuilder.ui.plots.legend import Entry
@@ -32,6 +32,7 @@ class Dimensions(QObject):
         self._offered: tuple[str, ...] = ()
         self._shape: object = None
         self._chosen_level: int | None = None
+        self._level = 1
         self.view = FLAT
         self.overlay = Overlay(card.plot, live, pointer)
         self.switch = Segmented(TIPS, compact=True)
@@ -49,6 +50,7 @@ class Dimensions(QObject):
         card.under_plot.insertWidget(0, self.equation)
         session.opened.connect(self._start_afresh)
         Follower(card, self._follow, session.changed, live.cut_changed, THEME.changed).poke()
+        Follower(card, self._explain, pointer.selection_changed)
 
     @cached_property
     def solid(self) -> "SolidView":
@@ -95,6 +97,7 @@ class Dimensions(QObject):
         if view not in self._views:
             self._views[view] = self.solid if view == SOLID else self.pad
             card.body.insertWidget(card.body.indexOf(card.plot), self._views[view], 1)
+        was_hidden = card.plot.isHidden()
         for name, widget in sorted(self._views.items(), key=lambda pair: pair[0] == view):
             widget.setVisible(name == view)
         for name, button in self.switch.buttons.items():
@@ -106,6 +109,8 @@ class Dimensions(QObject):
         card.slice_controls.set_solid(view == SOLID)
         self.equation.setVisible(is_linear(self._session.project.model))
         self._offer_levels()
+        if card.plot.isHidden() != was_hidden:
+            card.view_changed.emit()
 
     def _offer_levels(self) -> None:
         model, cut = self._session.project.model, self._live.cut
@@ -121,11 +126,22 @@ class Dimensions(QObject):
             options[level] = f"{some}{layer_name(model, level)} {shapes}"
         options[output] = "Output only"
         chosen = output if self._chosen_level == -1 else self._chosen_level
-        level = chosen if chosen is not None and chosen in options else next(iter(options))
+        level = self._level = chosen if chosen is not None and chosen in options else next(iter(options))
         self.selector.offer(options, level)
         self.selector.setVisible(output > 1 and bool(model.kinds))
         self.overlay.show_level(level)
         if SOLID in self._views:
             self.solid.show_level(level)
-        is_average = is_space and model.network.activations[-1] == "linear"
-        self._card.explain_lines([Entry("average prediction", THEME.colors.accent, "line")] * is_average)
+        self._explain()
+
+    def _explain(self) -> None:
+        """Tell the legend what the surface or the shading stands for."""
+        model, cut, entries = self._session.project.model, self._live.cut, []
+        node = Focus.of(model, self._level, self._pointer).selected
+        if self.view == SOLID and len(cut.columns) > 2 and model.network.activations[-1] == "linear":
+            entries.append(Entry("average prediction", THEME.colors.accent, "line"))
+        elif self.view == FLAT and node is not None and (place := model.network.find(node)) and place[0] > 1:
+            is_piece = self._level == PIECES and place[0] == model.network.output_level - 1
+            meaning = "adds this" if is_piece else "wins" if place[0] == model.network.output_level else "fires"
+            entries.append(Entry(f"{node_name(model, *place)} {meaning}", tints_of(model, {node: ()})[node], "patch"))
+        self._card.explain_lines(entries)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QBrush, QPainter, QPainterPath, QTransform
+from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Progress
@@ -16,6 +16,7 @@ from nnbuilder.project.boundaries import Pieces, has_pieces, has_side, pieces_on
 from nnbuilder.project.document import Project
 from nnbuilder.project.names import node_name
 from nnbuilder.project.slices import Slice
+from nnbuilder.ui.canvas.diagram import paint_tag
 from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.frames import MOST_LINES, Curves, grid_steps, positive_side, zero_curves
 from nnbuilder.ui.live import Live
@@ -31,6 +32,8 @@ PIECES = 0
 MOST_NAMED = 6
 MOST_SHEETS = 5
 """Bent boundaries in three dimensions hide one another."""
+BAND = 8
+"""How many pixels beside a first-layer neuron's line show its side. Shading it all would hide the classes."""
 
 
 class Focus(NamedTuple):
@@ -97,12 +100,7 @@ def draw_tag(painter: QPainter, centre: QPointF, text: str, color: str, within: 
     width, height = painter.fontMetrics().horizontalAdvance(text) + 8, 15
     left = min(max(centre.x() - width / 2, within.left() + 2), within.right() - width - 2)
     top = min(max(centre.y() - height / 2, within.top() + 2), within.bottom() - height - 2)
-    box = QRectF(left, top, width, height)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(THEME.colors.surface, 0.9))
-    painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(color)
-    painter.drawText(box, Qt.AlignmentFlag.AlignCenter, text)
+    paint_tag(painter, QRectF(left, top, width, height).center(), text, color)
 
 
 class Overlay(QObject):
@@ -154,7 +152,15 @@ class Overlay(QObject):
             return
         focus, tints = marks.focus, tints_of(marks.model, marks.boundaries)
         if marks.side and focus.selected is not None:
-            self._shade(painter, self._plot.stretched(marks.side), tints[focus.selected], to_pixels)
+            side, tint = _path(self._plot.stretched(marks.side), to_pixels), tints[focus.selected]
+            if focus.selected in marks.model.network.ids[1]:
+                painter.save()
+                painter.setClipPath(side, Qt.ClipOperation.IntersectClip)
+                painter.setPen(pen(faded(tint, 0.35), 2 * BAND))
+                self._plot.draw(painter, marks.boundaries[focus.selected], to_pixels)
+                painter.restore()
+            else:
+                _shade(painter, side, tint)
         for node, curves in marks.boundaries.items():
             width = 2.5 if node in focus.lit else 1.5 if len(marks.boundaries) <= 4 else 1
             alpha = 0.5 if focus.lit and node not in focus.lit else 1
@@ -163,24 +169,14 @@ class Overlay(QObject):
         if marks.pieces:
             self._paint_pieces(painter, marks, marks.pieces, to_pixels)
 
-    def _shade(self, painter: QPainter, outlines: Curves, color: str, to_pixels: QTransform) -> None:
-        path = QPainterPath()
-        for outline in outlines:
-            path.addPolygon(polyline(outline, to_pixels))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
-        painter.fillPath(path, faded(color, 0.14))
-        painter.fillPath(path, QBrush(faded(color, 0.4), Qt.BrushStyle.BDiagPattern))
-        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-
     def _paint_pieces(self, painter: QPainter, marks: Marks, pieces: Pieces, to_pixels: QTransform) -> None:
         axis, focus, tints = marks.cut.axes[0], marks.focus, tints_of(marks.model, pieces.curves)
         base = np.array([(axis.low, pieces.base), (axis.high, pieces.base)])
         painter.setPen(pen(THEME.colors.muted, 1, dashed=True))
         painter.drawPolyline(polyline(base, to_pixels))
         if focus.selected is not None and focus.selected in pieces.curves:
-            self._shade(
-                painter, [np.vstack([pieces.curves[focus.selected], base[::-1]])], tints[focus.selected], to_pixels
-            )
+            outline = np.vstack([pieces.curves[focus.selected], base[::-1]])
+            _shade(painter, _path([outline], to_pixels), tints[focus.selected])
         is_any_lit = not pieces.curves.keys().isdisjoint(focus.lit)
         for node, curve in pieces.curves.items():
             width = 2.5 if node in focus.lit else 1.5 if len(pieces.curves) <= 8 else 1
@@ -204,6 +200,19 @@ class Overlay(QObject):
                 spot = _spot(in_pixels(max(curves, key=len), to_pixels), area, 0.9 - 0.13 * (number % MOST_NAMED))
                 if spot is not None:
                     draw_tag(painter, spot, node_name(marks.model, *place), tints[node], area)
+
+
+def _path(outlines: Curves, to_pixels: QTransform) -> QPainterPath:
+    path = QPainterPath()
+    for outline in outlines:
+        path.addPolygon(polyline(outline, to_pixels))
+    return path
+
+
+def _shade(painter: QPainter, path: QPainterPath, color: str) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
+    painter.fillPath(path, faded(color, 0.16))
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing)
 
 
 def _spot(pixels: Array, area: QRectF, share: float) -> QPointF | None:

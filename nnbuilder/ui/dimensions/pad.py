@@ -16,9 +16,9 @@ from nnbuilder.errors import Progress
 from nnbuilder.project.document import Project
 from nnbuilder.project.handwriting import Hand, images_of
 from nnbuilder.ui.containment import painting, shielded
-from nnbuilder.ui.dimensions.box import KEY_TURNS
 from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.dimensions.views import has_pad
+from nnbuilder.ui.keyboard import ARROWS, paint_focus_ring
 from nnbuilder.ui.plots.base import pen, polyline
 from nnbuilder.ui.runner import Work
 from nnbuilder.ui.session import Session
@@ -45,7 +45,7 @@ class Reading:
 def read(project: Project, strokes: Sequence[Array], example: int | None, progress: Progress) -> Reading:
     data = project.data
     assert data is not None
-    hand = _hand(data, project.split)
+    hand = hand_of(data, project.split)
     image = hand.write(strokes) if example is None else images_of(data, np.array([example]))[0]
     probabilities = project.model.predict_proba(dict(zip(data.features, image.reshape(-1, 1), strict=True)))[0]
     truth = None if example is None else data.classes[data.class_codes[example]]
@@ -55,11 +55,11 @@ def read(project: Project, strokes: Sequence[Array], example: int | None, progre
 
 
 @lru_cache(maxsize=1)
-def _hand(data: Dataset, split: Split) -> Hand:
+def hand_of(data: Dataset, split: Split) -> Hand:
     return Hand.of(images_of(data, Project(data=data, split=split).some_rows()))
 
 
-def _picture(shares: Array) -> QImage:
+def shaded(shares: Array) -> QImage:
     return as_image(ramp(THEME.colors.panel, THEME.colors.text).take(np.rint(shares * (SHADES - 1)).astype(np.intp)))
 
 
@@ -102,7 +102,7 @@ class Sheet(QWidget):
         self._is_down = False
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if step := KEY_TURNS.get(event.key()):
+        if step := ARROWS.get(event.key()):
             self._uses_keys, is_drawing = True, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
             self._move(*self._nib, is_drawing)
             self._move(self._nib[0] + step[0] * KEY_STEP, self._nib[1] + step[1] * KEY_STEP, is_drawing)
@@ -117,12 +117,14 @@ class Sheet(QWidget):
         to_pixels = QTransform(area.width(), 0, 0, area.width(), area.left(), area.top())
         with painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setPen(pen(colors.accent if self.hasFocus() else colors.border))
+            painter.setPen(pen(colors.border))
             painter.setBrush(QColor(colors.panel))
             painter.drawRoundedRect(area, 8, 8)
+            if self.hasFocus():
+                paint_focus_ring(painter, area)
             painter.setClipRect(area.adjusted(1, 1, -1, -1))
             if self.example is not None:
-                painter.drawImage(area.adjusted(8, 8, -8, -8), _picture(self.example))
+                painter.drawImage(area.adjusted(8, 8, -8, -8), shaded(self.example))
             elif not self.strokes:
                 painter.setPen(colors.muted)
                 painter.drawText(area, CENTRED, self.prompt)
@@ -174,7 +176,7 @@ class Bars(QWidget):
             top = (self.height() - side - 6 - step * len(shown)) / 2
             painter.fillRect(thumbnail := QRectF(0, top, side, side), colors.panel)
             if self.reading:
-                painter.drawImage(thumbnail, _picture(self.reading.shares))
+                painter.drawImage(thumbnail, shaded(self.reading.shares))
             painter.setPen(colors.muted)
             painter.drawText(QRectF(side + 6, top, self.width(), side), Qt.AlignmentFlag.AlignVCenter, "what it\nsees")
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -10,13 +10,13 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from nnbuilder.project.names import node_name
 from nnbuilder.ui.containment import painting
 from nnbuilder.ui.dimensions.box import BoxPainter, Turntable
-from nnbuilder.ui.dimensions.dots import Dots, dot_at, ring
+from nnbuilder.ui.dimensions.dots import Dots, DotsCache, dot_at, ring
 from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.dimensions.overlay import MOST_NAMED, Focus, draw_tag, tints_of
 from nnbuilder.ui.dimensions.scenes import Staged, stage
 from nnbuilder.ui.dimensions.views import has_solid
+from nnbuilder.ui.keyboard import paint_focus_ring
 from nnbuilder.ui.live import Live
-from nnbuilder.ui.plots.points import point_styles
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.runner import Work
 from nnbuilder.ui.session import Session
@@ -35,7 +35,7 @@ class SolidView(Turntable):
         describe(self, "3-D view", "Drag or use the arrow keys to turn it. Home turns it back.")
         self._session, self._live, self._pointer = session, live, pointer
         self._level = 1
-        self._dots: tuple[object, Dots] | None = None
+        self._dots = DotsCache()
         self.staged: Staged | None = None
         self.pixels = np.empty((0, 2))
         """Where the dots were last painted."""
@@ -58,7 +58,7 @@ class SolidView(Turntable):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             scene, model = staged.scene, staged.project.model
-            box = BoxPainter(painter, self.camera, QRectF(self.rect()).adjusted(44, 2, -12, -22))
+            box = BoxPainter(painter, self.camera, QRectF(self.rect()).adjusted(44, 2, -12, -34))
             tints = tints_of(model, {**scene.planes, **scene.sheets, **scene.lines})
             box.walls()
             box.boundaries(scene, tints, staged.focus.lit)
@@ -70,7 +70,11 @@ class SolidView(Turntable):
             painter.setFont(font(11))
             painter.setPen(THEME.colors.accent if self.hasFocus() else THEME.colors.muted)
             hint = "arrow keys turn" if self.hasFocus() else "drag to turn"
-            painter.drawText(self.rect(), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, hint)
+            painter.drawText(
+                self.rect().adjusted(0, 2, -6, 0), Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignTop, hint
+            )
+            if self.hasFocus():
+                paint_focus_ring(painter, self.rect())
 
     def _name_planes(self, painter: QPainter, box: BoxPainter, staged: Staged, tints: Mapping[int, str]) -> None:
         """Each at its highest corner that no other name has taken."""
@@ -98,8 +102,4 @@ class SolidView(Turntable):
         size = (5.5 if min(self.width(), self.height()) < 380 else 7.5) * (
             1 if len(staged.scene.places) <= 800 else 0.75
         )
-        key = staged.points, THEME.colors, size, self.devicePixelRatioF()
-        if self._dots is None or self._dots[0] != key:
-            styles = point_styles(staged.points, staged.project.data) if staged.points and staged.project.data else []
-            self._dots = key, Dots(styles, size, self.devicePixelRatioF())
-        return self._dots[1]
+        return self._dots.get(staged.points, staged.project.data, size, self.devicePixelRatioF())

@@ -4,22 +4,24 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnbuilder.project.document import Project
 from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.base import pen
-from nnbuilder.ui.theme import THEME, font
+from nnbuilder.ui.plots.points import value_key
+from nnbuilder.ui.theme import THEME, faded, font
 from nnbuilder.ui.widgets import as_html
 
-LINE_HEIGHT = 17
+LINE_HEIGHT, MARK_WIDTH = 15, 15
 
 
 class Entry(NamedTuple):
     text: str
-    color: str
-    mark: Literal["dot", "ring", "line", "dashes"] = "dot"
+    color: str = ""
+    """With none, the text has no mark."""
+    mark: Literal["dot", "ring", "cross", "line", "dashes", "patch"] = "dot"
 
 
 def data_entries(project: Project, axes: int, target: int = 0) -> list[Entry]:
@@ -29,7 +31,8 @@ def data_entries(project: Project, axes: int, target: int = 0) -> list[Entry]:
     if data and not classes and axes == 1:
         entries += [Entry("training", colors.positive), Entry("prediction", colors.text, "line")]
     elif data and not classes:
-        entries += [Entry(f"low {data.targets[target]}", colors.negative), Entry("high", colors.positive)]
+        entries += [Entry(data.targets[target])]
+        entries += [Entry(text, color) for text, color in value_key(data, project.split, target, colors)]
     return entries + [Entry("held out", colors.muted, "ring")] * bool(len(project.split.held_out))
 
 
@@ -61,24 +64,19 @@ class Legend(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(0, (self.height() - self.sizeHint().height()) // 2)
             for entry, text, box in self._placed():
-                centre = QPointF(box.left() + 6, box.center().y())
-                painter.setPen(pen(entry.color, 1.3))
-                painter.setBrush(QColor(entry.color) if entry.mark == "dot" else Qt.BrushStyle.NoBrush)
-                if entry.mark in ("dot", "ring"):
-                    painter.drawEllipse(centre, 3, 3)
-                for start, end in {"line": [(-6, 6)], "dashes": [(-6, -1), (1, 6)]}.get(entry.mark, []):
-                    painter.drawLine(centre + QPointF(start, 0), centre + QPointF(end, 0))
+                if entry.color:
+                    _paint_mark(painter, entry, QPointF(box.left() + 6, box.center().y()))
+                    box.adjust(MARK_WIDTH, 0, 0, 0)
                 painter.setPen(THEME.colors.muted)
-                painter.drawText(
-                    box.adjusted(15, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text
-                )
+                painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 
     def _placed(self) -> list[tuple[Entry, str, QRectF]]:
         metrics, placed, x, y = self.fontMetrics(), [], 0, 0
         for entry in self.entries:
             text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, 120)
-            width = 15 + metrics.horizontalAdvance(text) + 10
+            width = MARK_WIDTH * bool(entry.color) + metrics.horizontalAdvance(text) + 10
             if x and x + width - 10 > self.width():
                 x, y = 0, y + LINE_HEIGHT
             if y > LINE_HEIGHT:
@@ -86,3 +84,18 @@ class Legend(QWidget):
             placed.append((entry, text, QRectF(x, y, width, LINE_HEIGHT)))
             x += width
         return placed
+
+
+def _paint_mark(painter: QPainter, entry: Entry, centre: QPointF) -> None:
+    painter.setPen(pen(entry.color, 1.3))
+    painter.setBrush(faded(entry.color, {"dot": 1, "patch": 0.3}.get(entry.mark, 0)))
+    if entry.mark in ("dot", "ring"):
+        painter.drawEllipse(centre, 3, 3)
+    elif entry.mark == "cross":
+        for arm in QPointF(4, 4), QPointF(4, -4):
+            painter.drawLine(centre - arm, centre + arm)
+    elif entry.mark == "patch":
+        painter.drawRect(QRectF(centre.x() - 4.5, centre.y() - 4.5, 9, 9))
+    else:
+        for start, end in [(-6, 6)] if entry.mark == "line" else [(-6, -1), (1, 6)]:
+            painter.drawLine(centre + QPointF(start, 0), centre + QPointF(end, 0))

@@ -1,6 +1,6 @@
 """The data's rows as dots on a slice: filled for training, hollow for held out, and faint if far from the slice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
@@ -12,7 +12,8 @@ from PySide6.QtWidgets import QGraphicsItem
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import HELD_OUT, NO_TARGET, Rows, Split
 from nnbuilder.engine.calls import Array
-from nnbuilder.project.slices import Axis, Slice, axis_of
+from nnbuilder.project.equations import number
+from nnbuilder.project.slices import MARGIN, Axis, Slice, axis_of
 from nnbuilder.ui.frames import VALUE_SPAN
 from nnbuilder.ui.shading import signed_pixels
 from nnbuilder.ui.theme import THEME, Colors, faded
@@ -22,6 +23,7 @@ SHOWN_SEED = 2**40
 """With the seed that split the rows, a random part of them would be just the held-out ones."""
 OPACITIES = (1.0, 0.62, 0.4, 0.24)
 VALUE_SHADES = 8
+MOST_STRIPES, LEAST_IN_A_STRIPE = 12, 10
 PROBABILITY = Axis("probability", -0.08, 1.08, 0.5)
 
 
@@ -48,7 +50,7 @@ def shown_rows(split: Split) -> Rows:
 
 def points_on(cut: Slice, data: Dataset, split: Split) -> Points:
     rows = shown_rows(split)
-    along = [_spread(axis, axis.places(data.table, rows)) for axis in cut.axes]
+    along = [_spread(axis, axis.places(data.table, rows), bool(data.painted)) for axis in cut.axes]
     target = cut.target_among(len(data.targets))
     if len(along) >= 2:
         up = cut.axes[1]
@@ -73,14 +75,38 @@ def point_colors(data: Dataset, rows: Rows, colors: Colors, by_value: bool = Tru
         return [colors.positive] * len(rows)
     values = data.table[data.targets[target]].values[rows]
     values = values / (np.abs(values).max() or 1)
-    scaled = np.rint((values - values.mean()) / (values.std() or 1) / VALUE_SPAN * VALUE_SHADES) / VALUE_SHADES
-    return [f"#{pixel & 0xFFFFFF:06x}" for pixel in signed_pixels(scaled, colors).tolist()]
+    return _value_colors((values - values.mean()) / (values.std() or 1), colors)
+
+
+@lru_cache(maxsize=2)
+def value_key(data: Dataset, split: Split, target: int, colors: Colors) -> list[tuple[str, str]]:
+    """Values of a regression's target with their dots' colours: the ends of the scale, and the mean between."""
+    values = data.table[data.targets[target]].values[shown_rows(split)]
+    if not len(values):
+        return []
+    values = values / (unit := np.abs(values).max() or 1)
+    mean, deviation = values.mean(), values.std() or 1
+    marks = np.unique((mean + np.array([-1, 0, 1]) * VALUE_SPAN * deviation).clip(values.min(), values.max()))
+    digits = 2 + int(np.log10(np.abs(marks).max() / deviation + 1))
+    texts = [number(float(f"{mark * unit:.{digits}g}"), max(digits, 6)) for mark in marks]
+    return list(zip(texts, _value_colors((marks - mean) / deviation, colors), strict=True))
+
+
+def _value_colors(deviations: Array, colors: Colors) -> list[str]:
+    """The middle of the scale is pale in the dark too, or the dots would sink into the plot."""
+    pale = max(colors.zero, colors.text, key=_lightness)
+    shades = np.rint(deviations / VALUE_SPAN * VALUE_SHADES) / VALUE_SHADES
+    return [f"#{pixel & 0xFFFFFF:06x}" for pixel in signed_pixels(shades, replace(colors, zero=pale)).tolist()]
+
+
+def _lightness(color: str) -> int:
+    return QColor(color).lightness()
 
 
 def point_styles(points: Points, data: Dataset, by_value: bool = True) -> list[tuple[QPen, QBrush]]:
     """Dots that look alike share one pair."""
     colors = THEME.colors
-    rim = colors.muted if by_value and not data.classes else colors.surface
+    rim = min(colors.muted, colors.surface, key=_lightness) if by_value and not data.classes else colors.surface
     tints = point_colors(data, points.rows, colors, by_value, points.target)
     return [
         _style(color, is_held_out, fade, colors.surface, rim)
@@ -119,13 +145,15 @@ def _style(color: str, is_held_out: bool, fade: int, surface: str, rim: str) -> 
     return pen, QBrush(QColor(faded(fill, OPACITIES[fade])))
 
 
-def _spread(axis: Axis, places: Array) -> Array:
-    """Rows of one category are scattered a little, or they would all be one dot."""
-    return (
-        places + np.random.default_rng(list(axis.column.encode())).uniform(-0.3, 0.3, len(places))
-        if axis.categories
-        else places
-    )
+def _spread(axis: Axis, places: Array, is_painted: bool) -> Array:
+    """Rows that share a category, or one of a few numbers, are scattered a little, or they would hide one another."""
+    reach = 0.3
+    if not axis.categories:
+        stripes = np.unique(places[~np.isnan(places)].clip(axis.low, axis.high))
+        if is_painted or not 2 <= len(stripes) <= min(MOST_STRIPES, len(places) // LEAST_IN_A_STRIPE):
+            return places
+        reach = min(reach * np.diff(stripes).min(), 0.8 * MARGIN * (stripes[-1] - stripes[0]))
+    return places + np.random.default_rng(list(axis.column.encode())).uniform(-reach, reach, len(places))
 
 
 def _fade(cut: Slice, data: Dataset, rows: Rows) -> Array:

@@ -3,11 +3,11 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, Signal
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.ui.live import Live
-from nnbuilder.ui.plots.legend import Entry, Legend, data_entries
+from nnbuilder.ui.plots.legend import LINE_HEIGHT, Entry, Legend, data_entries
 from nnbuilder.ui.plots.points import MOST_POINTS
 from nnbuilder.ui.plots.region_plot import RegionPlot
 from nnbuilder.ui.plots.slice_controls import SliceControls
@@ -19,12 +19,16 @@ from nnbuilder.ui.widgets import Card, Follower, Readout, column, row
 class RegionsCard(Card):
     """It follows the live frame, and lights the line of the neuron that is hovered or selected."""
 
+    view_changed = Signal()
+    """Another view has taken the plot's place, or given it back."""
+
     def __init__(self, live: Live, pointer: Pointer) -> None:
         super().__init__("Decision regions", "regions")
         self._live, self._pointer = live, pointer
         self.score = Readout(right=True)
         self.plot = RegionPlot()
         self.legend = Legend()
+        self.legend.setMinimumHeight(2 * LINE_HEIGHT)  # So that the plot holds still when an entry joins.
         self.slice_controls = SliceControls(live)
         self.header.addWidget(self.score)
         self.body.addWidget(self.plot, 1)
@@ -62,9 +66,7 @@ class RegionsCard(Card):
         )
         lines = [Entry("neuron lines", THEME.colors.muted, "dashes")] * bool(frame.lines)
         entries += lines if self._line_entries is None else self._line_entries
-        entries += [Entry(f"{MOST_POINTS:,} rows drawn", THEME.colors.surface)] * (
-            len(project.split.roles) > MOST_POINTS
-        )
+        entries += [Entry(f"{MOST_POINTS:,} rows drawn")] * (len(project.split.roles) > MOST_POINTS)
         self.legend.show_entries(entries)
 
     def _show_selected_target(self) -> None:

@@ -12,6 +12,7 @@ STEPS = 100
 MOST_NAMED = 6
 MOST_INLINE = 2
 MOST_SLIDERS = 32
+CHOICE_MARGINS = 36
 
 
 class Holder(QWidget):
@@ -59,9 +60,10 @@ class SliceControls(QWidget):
             for name in ("First", "Second", "Third")
         ]
         self._arrows = [Label("", "small") for _ in self.axes]
-        choices = row(spacing=4)
+        choices = self._choice_row = row(spacing=4)
         for position, (arrow, choice) in enumerate(zip(self._arrows, self.axes, strict=True)):
             choice.chosen.connect(partial(self._choose, position))
+            choice.setMinimumContentsLength(1)
             choices.addWidget(arrow)
             choices.addWidget(choice, 1)
         self.caption = Readout("small")
@@ -102,6 +104,8 @@ class SliceControls(QWidget):
                 widget.setVisible(position < len(cut.shown))
             if position < len(cut.shown):
                 choice.offer({name: name for name in cut.columns}, cut.shown[position])
+                wanted = choice.fontMetrics().horizontalAdvance(cut.shown[position][:20]) + CHOICE_MARGINS
+                self._choice_row.setStretchFactor(choice, wanted)
         held, is_inline = list(cut.held.items()), len(cut.held) <= MOST_INLINE
         for number, holder in enumerate(self._inline):
             holder.setVisible(is_used := is_inline and number < len(held))

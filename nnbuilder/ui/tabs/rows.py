@@ -7,6 +7,7 @@ from PySide6.QtGui import (
     QColor,
     QFocusEvent,
     QFontMetrics,
+    QHelpEvent,
     QHideEvent,
     QKeyEvent,
     QMouseEvent,
@@ -14,13 +15,14 @@ from PySide6.QtGui import (
     QPaintEvent,
     QResizeEvent,
 )
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from nnbuilder.engine.network import BIAS
 from nnbuilder.ui.containment import painting, shielded
+from nnbuilder.ui.keyboard import paint_focus_ring
 from nnbuilder.ui.pointer import Edge, Pointer
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import Follower
+from nnbuilder.ui.widgets import Follower, as_html
 
 ROW_HEIGHT, SPARE_HEIGHT = 22, 6
 LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine
@@ -54,6 +56,9 @@ class RowList(QAbstractScrollArea):
 
     def text(self, row: int) -> str:
         raise NotImplementedError
+
+    def tip(self, row: int, point: QPointF) -> str:
+        return self.text(row)
 
     def show_rows(self, length: int, pin_last: bool = False) -> None:
         """A pinned row stays in sight below the others."""
@@ -108,6 +113,8 @@ class RowList(QAbstractScrollArea):
                     painter.setBrush(QColor(colors.accent_soft if is_current else colors.backdrop))
                     painter.drawRoundedRect(box, 5, 5)
                 self.paint_row(painter, row, box)
+                if is_current:
+                    paint_focus_ring(painter, box)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, room = Qt.Key, self._room()
@@ -123,6 +130,9 @@ class RowList(QAbstractScrollArea):
 
     @shielded
     def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (row := self.row_at(QPointF(event.pos()))) is not None:
+            QToolTip.showText(event.globalPos(), as_html(self.tip(row, QPointF(event.pos()))), self)
+            return True
         if event.type() == QEvent.Type.Leave:
             self.light(None)
         return super().viewportEvent(event)

@@ -26,8 +26,7 @@ from nnbuilder.ui.modes.predict.answer_view import share_text
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.tabs.blank import Blankable
-from nnbuilder.ui.tabs.data.tables import row_number
-from nnbuilder.ui.text_table import Cells, TextTable
+from nnbuilder.ui.text_table import Cells, TextTable, row_number
 from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import Button, Card, Choice, Follower, Label, Readout, column
 
@@ -185,7 +184,7 @@ def _preview(model: Model, source: Source, is_again: bool, job: Job) -> tuple[Mo
         return model, None, [str(refusal)]
     values, best, output = model.decode(outputs), winners(outputs), model.output
     targets = output.columns if isinstance(output, Values) else ()
-    added = [f"Predicted {target.column}" for target in targets] or ["Prediction", "Probability"]
+    added = [f"Predicted {target.column}" for target in targets] or ["Prediction", "Probability of that class"]
 
     def text(row: int, place: int) -> str:
         if place >= len(added):

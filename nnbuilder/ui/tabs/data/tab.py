@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 
 from nnbuilder.data.dataset import Dataset
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
 
 VIEWS = {"Columns": "Each column's role, type and spread", "Rows": "The table itself"}
+WIDEST_REMEDY = 280
 
 
 class DataTab(Blankable):
@@ -35,13 +37,12 @@ class DataTab(Blankable):
         self.reading.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(self._fill_reading)
         self.columns, self.rows = ColumnsTable(self._session), RowsTable(self._session)
-        self.rows.reached.connect(self._pick)
+        self.rows.reached.connect(lambda row, place: self._pointer.pick_row(row))
         self._stack = QStackedWidget()
         for page in self.columns, self.rows:
             self._stack.addWidget(page)
         self.remark = Readout("warning")
         self.remedy = Button("Remedy", "", self._remedy, "quiet")
-        self.remedy.setMaximumWidth(220)
         self.next_remark = Button("More ›", "Show the next remark", self._turn_remarks, "quiet")
         self._foot = QWidget()
         top = row(self.views, self.summary, self.reading, spacing=10, margins=(8, 3, 6, 3))
@@ -79,9 +80,6 @@ class DataTab(Blankable):
         self.summary.setText("  ·  ".join([data.name, *parts]))
         self.reading.setVisible(bool(data.origin and (data.origin.path or data.origin.text)))
 
-    def _pick(self, row: int) -> None:
-        self._pointer.pick_row(row)
-
     def _follow_row(self) -> None:
         before, self._row = self._row, self._pointer.row
         if self._row is not None and self._row != before:
@@ -107,9 +105,10 @@ class DataTab(Blankable):
         self.next_remark.setVisible(len(remarks) > 1)
         if remarks:
             self.remark.setText(remarks[0].message)
-            self.remedy.setText(as_menu_text(remarks[0].remedy))
+            shown = self.remedy.fontMetrics().elidedText(remarks[0].remedy, Qt.TextElideMode.ElideRight, WIDEST_REMEDY)
+            self.remedy.setText(as_menu_text(shown))
             self.remedy.setAccessibleName(remarks[0].remedy)
-            self.remedy.setToolTip(as_html(remarks[0].message))
+            self.remedy.setToolTip(as_html(f"{remarks[0].message}\n{remarks[0].remedy}"))
             self.next_remark.setText(f"{len(remarks) - 1} more ›")
 
     def _turn_remarks(self) -> None:

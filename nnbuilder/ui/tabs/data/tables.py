@@ -17,7 +17,7 @@ from nnbuilder.ui.containment import contained, shielded
 from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.session import Session
 from nnbuilder.ui.tabs.data.menus import add_kinds, add_roles
-from nnbuilder.ui.text_table import Cells, Index, TextTable
+from nnbuilder.ui.text_table import Cells, Index, TextTable, row_number
 from nnbuilder.ui.theme import THEME, faded, font
 
 HEADERS = "Column", "Role", "Type", "Missing", "Spread", "Values"
@@ -192,10 +192,6 @@ class RowsTable(_ColumnSource):
             is_resizing = header.cursor().shape() == Qt.CursorShape.SplitHCursor
             return is_menu or self._follow_mouse(event, -1 if is_resizing else number)
         return super().eventFilter(watched, event)
-
-
-def row_number(row: int) -> str:
-    return f"{row + 1:,}"
 
 
 class _Bars(QStyledItemDelegate):

@@ -2,16 +2,14 @@
 
 import math
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QFontMetrics, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtCore import QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QFontMetrics, QKeyEvent, QMouseEvent, QPainter, QResizeEvent
 
 from nnbuilder.project.working import Line, Page
-from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.pointer import Edge, Pointer
 from nnbuilder.ui.tabs.rows import LEFT, ROW_HEIGHT, RowList, draw_elided, wrapped
 from nnbuilder.ui.theme import THEME, font
-from nnbuilder.ui.widgets import as_html, describe
+from nnbuilder.ui.widgets import describe
 
 MOST_TERMS = 32
 TERM_WIDTH, OTHER_WIDTH = 115, 345
@@ -104,13 +102,6 @@ class Sheet(RowList):
             self._select(self.current)
         else:
             super().keyPressEvent(event)
-
-    @shielded
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (row := self.row_at(QPointF(event.pos()))) is not None:
-            QToolTip.showText(event.globalPos(), as_html(self.text(row)), self)
-            return True
-        return super().viewportEvent(event)
 
     def _select(self, row: int) -> None:
         target = self.target(row)

@@ -5,15 +5,15 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import QPointF, Qt
+from PySide6.QtCore import QPointF
 from PySide6.QtGui import QHideEvent, QPainter, QTransform
 
 from nnbuilder.data.splits import HELD_OUT
 from nnbuilder.model.outputs import Values
 from nnbuilder.project.walk import STEP_LABEL, Case, Stage, Walk, has_truth, point_table, stages, take_step, walk
 from nnbuilder.project.working import page, tags
+from nnbuilder.ui.dimensions.dots import paint_ring
 from nnbuilder.ui.notices import Notice
-from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.runner import Runner
 from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.forward.sheet import Sheet
@@ -45,7 +45,7 @@ class ForwardTab(Blankable):
         window.pointer.row_changed.connect(self._forget_point)
         window.session.opened.connect(self._forget_point)
         signals = window.pointer.row_changed, window.pointer.selection_changed, window.live.cut_changed
-        self._watch = Watch(self, self._refresh, window.session, *signals)
+        self._watch = Watch(self, self._refresh, window.session, *signals, window.build.regions.view_changed)
 
     def _make_controls(self) -> None:
         self.back = Button("‹", "The stage before", partial(self.step, -1))
@@ -154,9 +154,10 @@ class ForwardTab(Blankable):
             self.source.setText("A point" + ", taken as" * needs_truth)
         elif needs_truth:
             self.source.setText("Taken as")
+        elif self._is_held_out(case):
+            self.source.setText("Held-out row")
         else:
-            is_held_out = project.split.roles[case.row] == HELD_OUT
-            self.source.setText("Held-out row" if is_held_out else "Click the plot, or pick a row")
+            self.source.setText("Pick a row" if self._plot.isHidden() else "Click the plot, or pick a row")
 
     def _show(self, result: tuple[Walk, Stage]) -> None:
         self.walk, stage = result
@@ -226,7 +227,4 @@ class ForwardTab(Blankable):
 
     def _paint_marker(self, painter: QPainter, to_pixels: QTransform) -> None:
         if self.isVisible() and (place := self._marked_place()) is not None:
-            painter.setBrush(Qt.BrushStyle.NoBrush)
-            for color, width in (THEME.colors.surface, 5), (THEME.colors.accent, 2.5):
-                painter.setPen(pen(color, width))
-                painter.drawEllipse(to_pixels.map(place), RING, RING)
+            paint_ring(painter, to_pixels.map(place), THEME.colors.accent, RING)

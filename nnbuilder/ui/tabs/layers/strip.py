@@ -10,10 +10,10 @@ from PySide6.QtWidgets import QToolTip
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.dimensions.box import BoxPainter, Turntable, ticks
-from nnbuilder.ui.dimensions.dots import Dots, dot_at, ring
+from nnbuilder.ui.dimensions.dots import Dots, DotsCache, dot_at, ring
 from nnbuilder.ui.dimensions.overlay import tints_of
+from nnbuilder.ui.keyboard import paint_focus_ring
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
-from nnbuilder.ui.plots.points import point_styles
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.tabs.layers.panels import Panel, Panels
 from nnbuilder.ui.theme import THEME, faded, font
@@ -33,7 +33,7 @@ class Strip(Turntable):
         self.setObjectName("layer_strip")
         self.setAccessibleName("The data as each layer sees it")
         self._pointer = pointer
-        self._dots: tuple[object, Dots] | None = None
+        self._dots = DotsCache()
         self.shown: Panels | None = None
         self.pixels: dict[int, Array] = {}
         """By level, where the dots were last painted."""
@@ -84,6 +84,8 @@ class Strip(Turntable):
                         x, y = cell.right() - GAP / 2, cell.center().y()
                         painter.setPen(pen(THEME.colors.faint, 1.5))
                         painter.drawPolyline([QPointF(x - 2, y - 5), QPointF(x + 2, y), QPointF(x - 2, y + 5)])
+            if self.hasFocus():
+                paint_focus_ring(painter, self.rect())
 
     def _paint_panel(self, painter: QPainter, shown: Panels, panel: Panel, cell: QRectF) -> None:
         scene, lit = panel.scene, (self._pointer.selected, self._pointer.hovered)
@@ -131,11 +133,7 @@ class Strip(Turntable):
 
     def _dots_of(self, shown: Panels) -> Dots:
         size = 4 if min(self.cell(0).width(), self.height()) < 190 else 5.5
-        key = shown.points, THEME.colors, size, self.devicePixelRatioF()
-        if self._dots is None or self._dots[0] != key:
-            assert shown.project.data is not None
-            self._dots = key, Dots(point_styles(shown.points, shown.project.data), size, self.devicePixelRatioF())
-        return self._dots[1]
+        return self._dots.get(shown.points, shown.project.data, size, self.devicePixelRatioF())
 
 
 def explanation(panel: Panel) -> str:

@@ -65,8 +65,8 @@ class MatricesTab(Blankable):
             self.view.setAccessibleDescription(self.summary.text())
             return
         levels = range(1, min(len(products.model.layers), MOST_LISTED_LAYERS + 1))
-        source = "" if products.rows else "On random inputs: "
-        text = source + ",   ".join(products.shapes(level) for level in levels)
+        source = "On scaled inputs: " if products.rows else "On random inputs: "
+        text = source + ",  ".join(products.shapes(level) for level in levels)
         if self.summary.fontMetrics().horizontalAdvance(text) > self.summary.width():
             text = source + "Z is " + ", then ".join(shape_text(products.matrices(level)[SUMS]) for level in levels)
         self.summary.setText(text + ", …" * (products.model.network.output_level > MOST_LISTED_LAYERS))

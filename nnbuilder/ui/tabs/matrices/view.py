@@ -16,25 +16,24 @@ from PySide6.QtWidgets import QAbstractScrollArea, QFrame
 
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
-from nnbuilder.project.equations import number
 from nnbuilder.project.names import layer_name
 from nnbuilder.project.products import BIASES, INPUTS, OUTPUTS, SUMS, SYMBOLS, WEIGHTS, Cell, Products, shape_text
 from nnbuilder.ui.canvas.diagram import first_that_fits
 from nnbuilder.ui.containment import painting, shielded
+from nnbuilder.ui.keyboard import ARROWS, paint_focus_ring
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.shading import as_image, signed_pixels
-from nnbuilder.ui.tabs.matrices.bands import HEADING_HEIGHT, Band, lay_out_bands
+from nnbuilder.ui.tabs.matrices.bands import LOWEST_CELL, Band, lay_out_bands
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.widgets import Follower, describe
 
 CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 SIGNS = "·", "+", "=", "→"
 MOST_IMAGE_SIDE = 256
-LEAST_NUMBERED = 17.5, 12
+LEAST_NUMBERED = 17.5, LOWEST_CELL
 """The width and height of the smallest cell that shows its number."""
 LEAST_RULED = 7
-ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
 
 
 class MatrixView(QAbstractScrollArea):
@@ -55,7 +54,6 @@ class MatrixView(QAbstractScrollArea):
         self.setFrameShape(QFrame.Shape.NoFrame)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         self.verticalScrollBar().setSingleStep(16)
         self.setMinimumHeight(40)
         self.viewport().setMouseTracking(True)
@@ -97,6 +95,8 @@ class MatrixView(QAbstractScrollArea):
             for band in in_sight:
                 painter.drawPixmap(band.box.topLeft(), self._pictures[band.level])
                 self._paint_lit(painter, band)
+            if self.hasFocus():
+                paint_focus_ring(painter, self.viewport().rect().translated(0, top))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
@@ -129,9 +129,11 @@ class MatrixView(QAbstractScrollArea):
         if self.bands and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self.point_at(Cell(1, WEIGHTS, 0, 0))
             self.reveal(1)
+        self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.point_at(None)
+        self.viewport().update()
 
     def hideEvent(self, event: QHideEvent) -> None:
         self.point_at(None)
@@ -141,7 +143,7 @@ class MatrixView(QAbstractScrollArea):
             target = self.products.target(self.cell)
             self._pointer.select(target[1] if isinstance(target, tuple) else target)
 
-    def _beside(self, cell: Cell, down: int, right: int) -> Cell:
+    def _beside(self, cell: Cell, right: int, down: int) -> Cell:
         """Past a matrix's edge lies the next matrix, or the next layer's."""
         level, matrix, row, column = cell.level, cell.matrix, cell.row + down, cell.column + right
         rows, columns = self.bands[level - 1].shapes[matrix]
@@ -181,24 +183,38 @@ class MatrixView(QAbstractScrollArea):
         picture.setDevicePixelRatio(ratio)
         picture.fill(colors.surface)
         matrices, middle = self.products.matrices(band.level), band.boxes[0].center().y()
-        activation = ACTIVATIONS[model.network.activations[band.level - 1]].label
         with QPainter(picture) as painter:
             painter.translate(-band.box.topLeft())
             painter.setFont(font(12, bold=True))
             short = "Out" if band.level == model.network.output_level else f"H{band.level}"
             first_that_fits(painter, band.name, colors.text, layer_name(model, band.level), short, str(band.level))
             for place, (box, values) in enumerate(zip(band.boxes, matrices, strict=True)):
-                symbol, shape = SYMBOLS[place], shape_text(values)
-                full = f"A = {activation}(Z)" if place == OUTPUTS else symbol
-                heading = QRectF(box.left() - 14, box.top() - HEADING_HEIGHT, box.width() + 28, HEADING_HEIGHT)
-                painter.setFont(font(11))
-                first_that_fits(painter, heading, colors.muted, f"{full}  {shape}", f"{symbol} {shape}", symbol)
+                if band.heading:
+                    top = band.box.top() if self._shares_headings else box.top() - band.heading
+                    heading = QRectF(box.left() - 14, top, box.width() + 28, band.heading)
+                    painter.setFont(font(11))
+                    first_that_fits(painter, heading, colors.muted, *self._headings(band.level, place, values))
                 if place < OUTPUTS:
                     painter.setFont(font(13, bold=True))
+                    painter.setPen(colors.muted)
                     gap = QRectF(box.right(), middle - 8, band.boxes[place + 1].left() - box.right(), 16)
                     painter.drawText(gap, CENTRE, SIGNS[place])
                 _paint_matrix(painter, box, values)
         return picture
+
+    @property
+    def _shares_headings(self) -> bool:
+        return not self.bands[-1].heading
+
+    def _headings(self, level: int, matrix: int, values: Array) -> list[str]:
+        """From the fullest form to the shortest."""
+        assert self.products is not None
+        symbol, shape = SYMBOLS[matrix], shape_text(values)
+        if self._shares_headings:
+            return [{INPUTS: "X: scaled inputs, then A", OUTPUTS: "A = activation(Z)"}.get(matrix, symbol), symbol]
+        activation = ACTIVATIONS[self.products.model.network.activations[level - 1]].label
+        full = {INPUTS: "X, scaled" if level == 1 else symbol, OUTPUTS: f"A = {activation}(Z)"}.get(matrix, symbol)
+        return [f"{full}  {shape}", f"{symbol} {shape}", symbol]
 
     def _paint_lit(self, painter: QPainter, band: Band) -> None:
         assert self.products is not None
@@ -225,19 +241,20 @@ class MatrixView(QAbstractScrollArea):
             painter.drawRect(box.adjusted(-grow, -grow, grow, grow))
 
 
-def cell_text(value: float, is_roomy: bool) -> str:
+def _cell_text(value: float, is_roomy: bool) -> str:
+    """Without room, a narrow minus sign and no idle zeros keep neighbours apart."""
     if not abs(value) < 1000:
         return "…"
-    if abs(value) >= 9.95:
-        return number(round(value))
-    text = f"{abs(value):.{2 if is_roomy else 1}f}"
-    return "0" if not float(text) else "−" * (value < 0) + (text if is_roomy else text.removeprefix("0"))
+    digits = f"{abs(value):.{0 if abs(value) >= 9.95 else 2 if is_roomy else 1}f}"
+    if not float(digits):
+        return "0"
+    return "−" * (value < 0) + digits if is_roomy else "-" * (value < 0) + digits.removeprefix("0").removesuffix(".0")
 
 
 def _paint_matrix(painter: QPainter, box: QRectF, values: Array) -> None:
     colors, (rows, columns) = THEME.colors, values.shape
     width, height = box.width() / columns, box.height() / rows
-    is_numbered = width >= LEAST_NUMBERED[0] and height >= LEAST_NUMBERED[1]
+    is_numbered = width >= LEAST_NUMBERED[0] and round(height) >= LEAST_NUMBERED[1]
     seen = np.nan_to_num(values[:: rows // MOST_IMAGE_SIDE + 1, :: columns // MOST_IMAGE_SIDE + 1])
     # In an image, a few outliers would leave the rest blank.
     full = np.abs(seen).max() if is_numbered else 2.5 * np.abs(seen).mean()
@@ -250,9 +267,9 @@ def _paint_matrix(painter: QPainter, box: QRectF, values: Array) -> None:
     painter.setPen(pen(colors.border))
     painter.drawRect(box)
     if is_numbered:
-        painter.setFont(font(11 if width >= 34 else 10 if width >= 23 else 9))
+        painter.setFont(font(min(11 if width >= 34 else 10 if width >= 23 else 9, round(height))))
         painter.setPen(colors.text)
         for row, numbers in enumerate(values.tolist()):
             for column, value in enumerate(numbers):
                 cell = QRectF(box.left() + column * width, box.top() + row * height, width, height)
-                painter.drawText(cell, CENTRE, cell_text(value, width >= 31))
+                painter.drawText(cell, CENTRE, _cell_text(value, width >= 31))

@@ -4,8 +4,9 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
-from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QTableView, QWidget
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QWidget
 
 from nnbuilder.data.splits import Rows
 from nnbuilder.errors import Refusal
@@ -18,9 +19,10 @@ from nnbuilder.ui.documents.pictures import PICTURE
 from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.tabs.blank import Blankable
 from nnbuilder.ui.tabs.data.tab import show_data_tab
-from nnbuilder.ui.tabs.metrics.views import AgreementPlot, confusion_cells, miss_cells, mistake_cells
-from nnbuilder.ui.text_table import MOST_FITTED, TextTable
-from nnbuilder.ui.widgets import Choice, Follower, Label, Readout, Segmented, column, row, splitter
+from nnbuilder.ui.tabs.metrics.views import AgreementPlot, ConfusionTable, miss_cells, mistake_cells
+from nnbuilder.ui.tabs.watch import Watch
+from nnbuilder.ui.text_table import TextTable
+from nnbuilder.ui.widgets import Choice, Label, Readout, Segmented, column, row, splitter
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -46,8 +48,7 @@ class MetricsTab(Blankable):
         self.target.setMinimumWidth(110)
         self.target.chosen.connect(self._choose_target)
         self.score, self.baseline = Readout("title"), Readout("muted")
-        self.confusion = TextTable("Confusion matrix", "Actual classes go down and predicted ones across.")
-        self.confusion.setSelectionBehavior(QTableView.SelectionBehavior.SelectItems)
+        self.confusion = ConfusionTable()
         self.confusion.setProperty(PICTURE, True)
         self.confusion.reached.connect(self._choose_cell)
         self.plot = AgreementPlot()
@@ -67,10 +68,11 @@ class MetricsTab(Blankable):
         self.say(WAITING)
         self._runner = Runner(self, rest=4)
         self._runner.finished.connect(self._take)
-        self._timer = QTimer(self, singleShot=True, interval=REFRESH_MILLISECONDS)
-        self._timer.timeout.connect(self._measure)
-        Follower(self, self._follow_edit, self._session.edited)
-        Follower(self, self._follow, self._session.changed)
+        self._session.edited.connect(self._drop_stale)
+        Watch(self, self._measure, self._session, milliseconds=REFRESH_MILLISECONDS)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_confusion()
 
     @property
     def is_current(self) -> bool:
@@ -85,16 +87,11 @@ class MetricsTab(Blankable):
         self._runner.cancel()
         self._measure()
 
-    def _follow_edit(self) -> None:
+    def _drop_stale(self) -> None:
         if self.measured and self.measured[0].data is not self._session.project.data:
             self.measured, self._cell, self._target = None, None, 0
             self.say(WAITING)  # Its row numbers are those of another table.
         self._runner.cancel()
-        self._measure()
-
-    def _follow(self) -> None:
-        if not self._timer.isActive():
-            self._timer.start()
 
     def _measure(self) -> None:
         if not self.is_current:
@@ -131,9 +128,9 @@ class MetricsTab(Blankable):
         guess = f"Always guessing {metrics.classes[metrics.commonest]} gets {metrics.baseline:.1%}"
         self.baseline.setText(f"{guess}  ·  {counted(metrics.count, 'row')}")
         headers = self.confusion.cells.headers
-        self.confusion.show_cells(confusion_cells(metrics))
+        self.confusion.show_metrics(metrics)
         if headers != self.confusion.cells.headers:
-            self._fit_confusion(metrics)
+            self._fit_confusion()
         places, kind = np.arange(len(metrics.rows)), ""
         if self._cell and max(self._cell) < len(metrics.classes):
             actual, predicted = self._cell
@@ -142,24 +139,20 @@ class MetricsTab(Blankable):
         advice = ". Click one to see its row." if len(places) else "."
         self.caption.setText((counted(len(places), "mistake") if len(places) else "No mistakes") + (kind or advice))
         self._listed = metrics.rows[places]
-        self.mistakes.show_cells(mistake_cells(metrics, places, data_of(project).table))
+        self.mistakes.show_cells(mistake_cells(metrics, places, data_of(project)))
 
-    def _fit_confusion(self, metrics: ClassMetrics) -> None:
-        """Long class names give way, so that precision and recall stay in sight."""
-        table, room, names = self.confusion, int(0.66 * self.width()), metrics.classes[:MOST_FITTED]
-        advance, largest = table.fontMetrics().horizontalAdvance, f"{metrics.confusion.sum(1).max():,}"
-        others = table.whole_size().width() + 14 - sum(map(table.columnWidth, range(len(names))))
-        for place, name in enumerate(names):
-            least = max(advance(largest), advance(name[:5])) + 10
-            table.setColumnWidth(place, max(least, min(advance(name) + 18, (room - others) // len(names))))
-        wanted = min(table.whole_size().width() + 14, room)
-        self._panes.setSizes([wanted, self.width() - wanted - 22])
+    def _fit_confusion(self) -> None:
+        if self.measured and isinstance(self.measured[2], ClassMetrics):
+            # Worked out from the tab's own size, as the panes may not have been laid out yet.
+            height = self.height() - self.parts.sizeHint().height() - self.key.sizeHint().height() - 7
+            wanted = self.confusion.fit(int(0.6 * self.width()), height)
+            self._panes.setSizes([wanted, self.width() - wanted - 22])
 
     def _show_values(self, project: Project, metrics: ValueMetrics) -> None:
         rmse, baseline = (value_text(value, value) for value in (metrics.rmse, metrics.baseline))
         r2 = f"{metrics.r2:.3f}" if abs(metrics.r2) < 1_000 else f"{metrics.r2:.2g}"
         self._show_score(f"R² {r2}    RMSE {rmse}", f"R² -0.000    RMSE {baseline}0")
-        self.baseline.setText(f"Always guessing the mean: RMSE {baseline}  ·  {counted(len(metrics.rows), 'row')}")
+        self.baseline.setText(f"Guessing the mean: RMSE {baseline}  ·  {counted(len(metrics.rows), 'row')}")
         self.plot.show_metrics(metrics, self._pointer.row)
         self.caption.setText("The largest misses. Click one to see its row.")
         self._listed = metrics.rows[metrics.worst]

@@ -5,21 +5,61 @@ from dataclasses import replace
 
 import numpy as np
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtGui import QColor, QMouseEvent, QPainter, QTransform
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QTransform
 
+from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Rows
 from nnbuilder.data.table import Table
 from nnbuilder.project.asking import value_text
+from nnbuilder.project.handwriting import images_of
 from nnbuilder.project.metrics import ClassMetrics, ValueMetrics
+from nnbuilder.ui.dimensions.dots import dot_at
+from nnbuilder.ui.dimensions.pad import shaded
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
-from nnbuilder.ui.plots.region_plot import REACH
-from nnbuilder.ui.tabs.data.tables import row_number
-from nnbuilder.ui.text_table import Cells
-from nnbuilder.ui.theme import THEME, faded
+from nnbuilder.ui.text_table import MOST_FITTED, ROW_HEIGHT, Cells, TextTable, row_number
+from nnbuilder.ui.theme import THEME, faded, font
 from nnbuilder.ui.widgets import describe
 
 MOST_DOTS = 1_000
 MOST_COLUMNS_SHOWN = 40
+THUMBNAIL = 16
+LOWEST_ROW = 11
+
+
+class ConfusionTable(TextTable):
+    """Its rows and its type shrink, if that brings every class into view."""
+
+    def __init__(self) -> None:
+        super().__init__("Confusion matrix", "Actual classes go down and predicted ones across.")
+        self.setSelectionBehavior(TextTable.SelectionBehavior.SelectItems)
+        self._metrics: ClassMetrics | None = None
+        for header in self.horizontalHeader(), self.verticalHeader():
+            header.setMinimumSectionSize(LOWEST_ROW)
+
+    def show_metrics(self, metrics: ClassMetrics) -> None:
+        self._metrics = metrics
+        self.show_cells(confusion_cells(metrics))
+
+    def fit(self, room: int, height: int) -> int:
+        """Gives the width that it wants. Long class names give way, so that precision and recall stay in sight."""
+        if self._metrics is None:
+            return room
+        names, largest = self._metrics.classes[:MOST_FITTED], f"{self._metrics.confusion.sum(1).max():,}"
+        row_height = min((height - 2 * self.frameWidth()) // (self.cells.rows + 1), ROW_HEIGHT)
+        row_height = row_height if row_height >= LOWEST_ROW else ROW_HEIGHT
+        self.setFont(font(pixels := min(row_height - 2, 12)))
+        for header in self.horizontalHeader(), self.verticalHeader():
+            header.setStyleSheet(f"QHeaderView {{ font-size: {pixels}px; }} QHeaderView::section {{ padding: 0 4px; }}")
+        self.horizontalHeader().setFixedHeight(row_height)
+        self.verticalHeader().setDefaultSectionSize(row_height)
+        advance, margin = self.fontMetrics().horizontalAdvance, row_height - 2
+        for place in self.cells.rows, self.cells.rows + 1:
+            self.setColumnWidth(place, advance(self.cells.headers[place]) + margin + 6)
+        others = self.whole_size().width() + 14 - sum(map(self.columnWidth, range(len(names))))
+        for place, name in enumerate(names):
+            least = max(advance(largest), advance(name[:5])) + min(margin, 10)
+            self.setColumnWidth(place, max(least, min(advance(name) + margin, (room - others) // len(names))))
+        return min(self.whole_size().width() + 14, room)
 
 
 def confusion_cells(metrics: ClassMetrics) -> Cells:
@@ -51,15 +91,23 @@ def confusion_cells(metrics: ClassMetrics) -> Cells:
     return Cells((*names, "Precision", "Recall"), size, text, lambda place: True, ink, fill, tip, names.__getitem__)
 
 
-def mistake_cells(metrics: ClassMetrics, places: Rows, table: Table) -> Cells:
+def mistake_cells(metrics: ClassMetrics, places: Rows, data: Dataset) -> Cells:
     def text(line: int, place: int) -> str:
         at = int(places[line])
         if place == 2:
             return f"{metrics.confidence[at]:.0%}"
         return metrics.classes[int((metrics.predicted if place else metrics.actual)[at])]
 
-    cells = Cells(("Actual", "Predicted", "Sure"), len(places), text, lambda place: place == 2)
-    return _with_rows(cells, metrics.rows[places], table)
+    cells = Cells(("Actual", "Predicted", "Probability"), len(places), text, lambda place: place == 2)
+    rows = metrics.rows[places]
+    if not data.image_side:
+        return _with_rows(cells, rows, data.table)
+    return replace(_with_rows(cells, rows, Table(())), image=lambda line: _thumbnail(data, int(rows[line])))
+
+
+def _thumbnail(data: Dataset, row: int) -> QImage:
+    image = images_of(data, np.array([row]))[0]
+    return shaded((image - image.min()) / (np.ptp(image) or 1)).scaled(THUMBNAIL, THUMBNAIL)
 
 
 def miss_cells(metrics: ValueMetrics, table: Table) -> Cells:
@@ -110,10 +158,8 @@ class AgreementPlot(Plot):
         self._layer.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        offsets = in_pixels(self.places, self.to_pixels()) - (event.position().x(), event.position().y())
-        distances = np.hypot(*offsets.T)
-        if len(distances) and distances.min() <= REACH:
-            self.row_clicked.emit(int(self.rows[distances.argmin()]))
+        if (dot := dot_at(in_pixels(self.places, self.to_pixels()), event.position())) is not None:
+            self.row_clicked.emit(int(self.rows[dot]))
 
     def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
         colors = THEME.colors

@@ -31,6 +31,7 @@ class NeuronTab(Blankable):
     def __init__(self, window: "MainWindow") -> None:
         super().__init__("neuron_tab")
         self._session, self._pointer, self._live = window.session, window.pointer, window.live
+        self._regions = window.build.regions
         self.node: int | None = None
         self.equation, self.remark = Equation(), Readout("small")
         self.weights = WeightList(window.session, window.trainer, window.pointer)
@@ -52,6 +53,7 @@ class NeuronTab(Blankable):
         signals = window.pointer.selection_changed, window.live.cut_changed, THEME.changed
         Watch(self, self._refresh, window.session, *signals)
         Follower(self, self._show_picture, window.live.framed)
+        Follower(self, self._show_remark, self._regions.view_changed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = max(min(self.height() - HEADER_HEIGHT, self.width() * FIGURE_SHARE), 40)
@@ -102,6 +104,5 @@ class NeuronTab(Blankable):
 
     def _show_remark(self) -> None:
         if place := self._place():
-            self.remark.setText(
-                remark(self._session.project.model, *place, self.curve.spread, len(self._live.cut.shown))
-            )
+            axes = 0 if self._regions.plot.isHidden() else len(self._live.cut.shown)
+            self.remark.setText(remark(self._session.project.model, *place, self.curve.spread, axes))

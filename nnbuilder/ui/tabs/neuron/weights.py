@@ -6,8 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHelpEvent, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen
-from PySide6.QtWidgets import QToolTip
+from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnbuilder.engine.network import BIAS
 from nnbuilder.project.equations import number
@@ -20,7 +19,7 @@ from nnbuilder.ui.tabs.neuron.grip import Grip
 from nnbuilder.ui.tabs.rows import RIGHT, RowList, draw_elided
 from nnbuilder.ui.theme import THEME, font
 from nnbuilder.ui.trainer import Trainer
-from nnbuilder.ui.widgets import NumberField, as_html, describe
+from nnbuilder.ui.widgets import NumberField, describe
 
 REACH = 8.0
 """The stored weight at the end of a slider, unless the weight is larger still."""
@@ -71,7 +70,7 @@ class WeightList(RowList):
         self._grip = Grip(self, session, trainer)
         self._drag: Drag | None = None
         self._typed: Weight | None = None
-        self._name_width = 0
+        self._name_width = self._value_width = 0
         self.editor = NumberField("Weight", "Type a number and press Enter", role="bare")
         self.editor.setParent(self.viewport())
         self.editor.setAlignment(Qt.AlignmentFlag.AlignRight)
@@ -91,6 +90,8 @@ class WeightList(RowList):
         if weights is not None:
             names = (weights.name(row) for row in range(0, len(weights), len(weights) // 12 + 1))
             self._name_width = max(map(self.fontMetrics().horizontalAdvance, ("bias", *names))) + 8
+            has_exponents = len(weights) > 0 and bool(weights.steps.min() < 1e-4 or weights.steps.max() > 1e5)
+            self._value_width = 34 + 7 * weights.digits + 24 * has_exponents
         self.show_rows(len(weights or ()), pin_last=bool(weights and weights.level))
 
     def target(self, row: int) -> Weight | None:
@@ -101,12 +102,15 @@ class WeightList(RowList):
         frozen = ", frozen" * is_frozen(self.weights.model, self.weights.key(row))
         return f"{self.weights.name(row)}: {self._value_text(row)}{frozen}"
 
+    def tip(self, row: int, point: QPointF) -> str:
+        is_lock = self.parts(self.boxes()[row]).lock.contains(point)
+        advice = "Freeze it, so that training leaves it alone." if is_lock else "Drag it, or click the number to type."
+        return f"{self.text(row)}\n{advice}\n{KEYS}"
+
     def parts(self, box: QRectF) -> Parts:
         name = QRectF(box.left() + 4, box.top(), min(self._name_width, box.width() * 0.33), box.height())
         lock = QRectF(box.right() - 22, box.top(), 20, box.height())
-        has_exponents = bool(self.weights and (self.weights.steps.min() < 1e-4 or self.weights.steps.max() > 1e5))
-        width = 34 + 7 * (self.weights.digits if self.weights else 4) + 24 * has_exponents
-        value = QRectF(lock.left() - width - 2, box.top(), width, box.height())
+        value = QRectF(lock.left() - self._value_width - 2, box.top(), self._value_width, box.height())
         left = name.right() + HANDLE + 2
         return Parts(name, QRectF(left, box.top(), max(value.left() - HANDLE - left, 1), box.height()), value, lock)
 
@@ -197,15 +201,6 @@ class WeightList(RowList):
             self._close_editor()
             return True
         return super().eventFilter(watched, event)
-
-    @shielded
-    def viewportEvent(self, event: QEvent) -> bool:
-        if isinstance(event, QHelpEvent) and (row := self.row_at(QPointF(event.pos()))) is not None:
-            is_lock = self.parts(self.boxes()[row]).lock.contains(QPointF(event.pos()))
-            tip = "Freeze it, so that training leaves it alone." if is_lock else "Drag it, or click the number to type."
-            QToolTip.showText(event.globalPos(), as_html(f"{self.text(row)}\n{tip}\n{KEYS}"), self)
-            return True
-        return super().viewportEvent(event)
 
     def _value_text(self, row: int) -> str:
         assert self.weights is not None

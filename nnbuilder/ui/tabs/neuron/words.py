@@ -6,6 +6,8 @@ from nnbuilder.project.activity import DEAD, SATURATED, Spread
 from nnbuilder.project.equations import factor, number, units_of
 from nnbuilder.project.names import UNBOUND
 from nnbuilder.project.neuron_lines import has_lines
+from nnbuilder.ui.canvas.diagram import MUTED
+from nnbuilder.ui.canvas.hints import MARKS
 
 
 def input_equation(model: Model, index: int) -> str:
@@ -19,20 +21,19 @@ def input_equation(model: Model, index: int) -> str:
 
 
 def remark(model: Model, level: int, index: int, spread: Spread | None, axes: int) -> str:
-    """`axes` is how many the plot has."""
+    """`axes` is how many the plot has, or 0 while another view stands in its place."""
     network = model.network
     if level == 0:
         return _input_remark(model, index)
     if network.ids[level][index] in network.muted:
-        return "Muted: the next layer ignores it, and training leaves it alone."
+        return MARKS[MUTED]
     if spread and spread.condition == DEAD:
         return f"Dead: it gives 0 on all {len(spread.sums):,} rows tried. Raise its bias to wake it."
     if spread and spread.condition == SATURATED:
-        return "Saturated: nearly every row is where its curve is flat, so it learns slowly."
-    if level == 1 and has_lines(model) and axes == 1:
-        return "Its line stands where the sum is zero. Select it, and drag the line along the plot."
-    if level == 1 and has_lines(model) and axes:
-        return "Its line is where the sum is zero. Move a weight, or drag the line on the plot."
+        return MARKS[SATURATED]
+    if level == 1 and has_lines(model):
+        advice = "Drag its line, where the sum is zero." if axes else "Move one and watch its picture."
+        return f"These weights are for unscaled inputs. {advice}"
     if level < network.output_level:
         return "It combines the layer before. Move a weight and watch its picture."
     return {
