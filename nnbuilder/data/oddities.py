@@ -174,7 +174,13 @@ def ambiguity(oddities: Sequence[Oddity], table: Examined, options: ReadOptions,
             label = f"Read {quoted(names[0]) if len(names) == 1 else 'these columns'} as categories"
             ways.append((label, flags, replace(options, kinds={**options.kinds, **dict.fromkeys(names, "category")})))
     skipping = options.skipping(line_ranges(lines))
-    ways.append((f"Skip line {lines[0]}" if len(lines) == 1 else "Skip these lines", _skip_option(skipping), skipping))
+    ways.append(
+        (
+            f"Skip line {lines[0]}" if len(lines) == 1 else "Skip these lines and read the rest",
+            _skip_option(skipping),
+            skipping,
+        )
+    )
     if causes == {"short"}:
         ways.append(("Fill short rows with missing cells", "--pad-rows", replace(options, pad_rows=True)))
     if causes == {"totals"}:

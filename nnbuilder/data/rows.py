@@ -133,5 +133,5 @@ def _has_plain_point(text: str) -> bool:
 def _stray(name: str, row: int, word: str) -> Refusal:
     return Refusal(
         f"Row {row + 1} has {describe_stray(word)} in the number column {cells.quoted(name)}. "
-        "Put a number there, or mark it as missing."
+        "Put a number there, or leave it empty."
     )

@@ -10,6 +10,7 @@ from nnbuilder.data.cells import quoted
 from nnbuilder.data.rows import as_table
 from nnbuilder.data.table import Table, number_text
 from nnbuilder.engine.calls import Array
+from nnbuilder.errors import Refusal
 from nnbuilder.model.inputs import NumberInput
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Values, winners
@@ -34,6 +35,17 @@ class Answer:
 
 def typed_table(model: Model, cells: Cells) -> Table:
     return as_table({name: [cells.get(name, "")] for name in model.kinds}, model.kinds, model.missing)
+
+
+def unreadable(model: Model, cells: Cells) -> frozenset[str]:
+    """The columns whose cells `typed_table` refuses."""
+    found = set()
+    for name, kind in model.kinds.items():
+        try:
+            as_table({name: [cells.get(name, "")]}, {name: kind}, model.missing)
+        except Refusal:
+            found.add(name)
+    return frozenset(found)
 
 
 def answer(model: Model, table: Table) -> Answer:

@@ -1,5 +1,7 @@
 """What layers and nodes are called, everywhere."""
 
+from collections.abc import Iterable
+
 from nnbuilder.model.model import Model
 
 UNBOUND = "unbound"
@@ -20,7 +22,11 @@ def node_name(model: Model, level: int, index: int) -> str:
 
 
 def shape_text(model: Model) -> str:
-    return " → ".join(f"{size:,}" for size in model.layers)
+    return sizes_text(model.layers)
+
+
+def sizes_text(layers: Iterable[int]) -> str:
+    return " → ".join(f"{size:,}" for size in layers)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

@@ -16,6 +16,11 @@ def has_own_data(project: Project) -> bool:
     return project.data is not None and (project.data.painted or project.data.origin is not None)
 
 
+def loses_training(before: Project, after: Project) -> bool:
+    """Whether a network that was trained on something other than a sample is gone."""
+    return before.learned and not after.learned and (before.data is None or has_own_data(before))
+
+
 def subject(project: Project) -> object:
     """What a project is about. It stays the same through edits, training and corrections to the table."""
     data = project.data

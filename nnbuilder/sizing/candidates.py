@@ -83,7 +83,7 @@ def recommend(candidates: Sequence[Candidate]) -> Recommendation | None:
         reason = f"{subject} has the lowest validation error, {errors[best]}, and " + (
             "is the smallest size too."
             if pick is next(iter(errors))
-            else "no smaller network comes within one standard error of it."
+            else "no smaller size in the grid comes within one standard error of it."
         )
     else:
         reason = (

@@ -21,7 +21,7 @@ RANKING_ROWS = 1_000
 SHARE_PER_STEP = 1 / 8
 """A step removes this share of the neurons, or one if that is more."""
 TOLERANCE = 0.01
-"""The accuracy or R² that the suggested step may give up."""
+"""The accuracy or R² that the recommended step may give up."""
 
 
 @dataclass(frozen=True)
@@ -97,7 +97,7 @@ def rank_neurons(network: Network, examples: Examples) -> Work[tuple[Removal, ..
     return tuple(sorted(removals, key=lambda removal: removal.cost))
 
 
-def suggested_step(steps: Sequence[Step]) -> Step:
+def recommended_step(steps: Sequence[Step]) -> Step:
     """The smallest that scores within a point of the first. What the first only memorised may be given up."""
     first = steps[0]
     least_validation = first.validation.value - TOLERANCE

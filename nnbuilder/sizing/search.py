@@ -32,6 +32,8 @@ FAIR_TRIAL_STEPS = 1_000
 BUDGET_STEPS = 7_000
 LEAST_BUDGET_EPOCHS = 60
 """A size that is still improving is judged where it stands once it has had both of these."""
+CLOSE_ERROR, REAL_GAIN = 0.08, 0.05
+"""A size below the leader stays while its error is this close, and its later half of epochs cut its loss so much."""
 SEARCH_SHARE = 0.9
 """The part of the progress that comes before the pick is trained."""
 
@@ -219,20 +221,23 @@ class Search:
         """Those that are clearly worse than the leader, and too slow to reach even where it was at their age."""
         curves = [*self._curves, *(runner.losses for runner in race.running)]
         lowest = min(curve[min(race.epochs, len(curve)) - 1] for curve in curves if curve)
-        slow = [
-            runner
-            for runner in race.running
-            if runner.losses[-1] - 2 * (runner.losses[race.epochs // 2 - 1] - runner.losses[-1]) > lowest
-        ]
+        gains = {runner: runner.losses[race.epochs // 2 - 1] - runner.losses[-1] for runner in race.running}
+        slow = [runner for runner, gain in gains.items() if runner.losses[-1] - 2 * gain > lowest]
         if not slow:
             return []
-        errors = {each.hidden: each.validation for each in self.snapshot() if each.validation}
-        limit = min((error.mean + 2 * error.spread for error in errors.values()), default=math.inf)
-        return [
-            runner
-            for runner in slow
-            if (error := errors.get(_hidden(runner))) and error.mean - 2 * error.spread > limit
-        ]
+        scored = {each.hidden: (each.validation, each.parameters) for each in self.snapshot() if each.validation}
+        if not scored:
+            return []
+        limit = min(error.mean + 2 * error.spread for error, _ in scored.values())
+        best, leader_size = min(scored.values(), key=lambda pair: (pair[0].mean, pair[1]))
+
+        def is_behind(runner: Runner) -> bool:
+            error, size = scored[_hidden(runner)]
+            is_gaining = gains[runner] > REAL_GAIN * runner.losses[-1]
+            is_contender = is_gaining and size < leader_size and error.mean < best.mean + CLOSE_ERROR
+            return not is_contender and error.mean - 2 * error.spread > limit
+
+        return [runner for runner in slow if _hidden(runner) in scored and is_behind(runner)]
 
 
 def _hidden(runner: Runner) -> Hidden:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 
+_INNER_OPTIONS = re.compile(r" with --[a-z][^;]*(?=; or )")
 _OPTIONS = re.compile(r",? (?:with|as in|or|or use) --[a-z].*?(?:\.(?= [A-Z]|$)|$)")
 
 
@@ -17,4 +18,4 @@ class Notice:
 
 def without_options(message: str) -> str:
     """A refusal may end by naming options of the command line, for which the window has buttons."""
-    return _OPTIONS.sub(".", message)
+    return _OPTIONS.sub(".", _INNER_OPTIONS.sub("", message))

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QSize, Qt, Signal, SignalInstance
-from PySide6.QtGui import QKeyEvent, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QGuiApplication, QKeyEvent, QKeySequence, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QButtonGroup,
@@ -213,18 +213,48 @@ class Choice(QComboBox):
         self.chosen.emit(list(self._options)[index])
 
 
-class NumberField(QLineEdit):
+class Field(QLineEdit):
+    """One line of numbers, which leaves the window its keys. Only with `is_list` can it hold spaces."""
+
+    def __init__(self, name: str, tip: str = "", placeholder: str = "", is_list: bool = False) -> None:
+        super().__init__(placeholderText=placeholder, maxLength=200)
+        self._is_list = is_list
+        describe(self, name, tip)
+
+    @shielded
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QKeyEvent) and self._is_for_window(event):
+            event.ignore()
+            return False
+        return super().event(event)
+
+    def _is_for_window(self, event: QKeyEvent) -> bool:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            return "\n" in QGuiApplication.clipboard().text().strip()  # Several lines are a table.
+        if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
+            # With nothing being typed, Undo belongs to the project and not to this field.
+            is_undo = event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y)
+            return event.key() == Qt.Key.Key_E or (is_undo and not self.isModified())
+        return False
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space and not (self._is_list and self.text()):
+            event.ignore()
+        else:
+            super().keyPressEvent(event)
+
+
+class NumberField(Field):
     """`entered` carries what was typed, once it is a number; anything else is put back. Role: bare."""
 
     entered = Signal(object)
 
     def __init__(self, name: str, tip: str = "", whole: bool = False, role: str = "") -> None:
-        super().__init__()
+        super().__init__(name, tip)
         self._whole = whole
         self._shown = ""
         self.value: float = 0
         self.setProperty("role", role)
-        describe(self, name, tip)
         self.editingFinished.connect(self._announce)
 
     def show_value(self, value: float, digits: int = 6) -> None:
@@ -244,15 +274,6 @@ class NumberField(QLineEdit):
             super().keyPressEvent(event)
             if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
                 event.accept()
-
-    @shielded
-    def event(self, event: QEvent) -> bool:
-        # With nothing being typed, Undo belongs to the project and not to this field.
-        if isinstance(event, QKeyEvent) and event.type() == QEvent.Type.ShortcutOverride and not self.isModified():
-            is_command = bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
-            if is_command and event.key() in (Qt.Key.Key_Z, Qt.Key.Key_Y, Qt.Key.Key_E):
-                return False
-        return super().event(event)
 
     def _announce(self) -> None:
         typed = self.text().strip().replace("−", "-")

@@ -6,7 +6,7 @@ from nnbuilder.engine import edits
 from nnbuilder.errors import Refusal
 from nnbuilder.model.scores import score
 from nnbuilder.sizing.problem import finish
-from nnbuilder.sizing.pruning import Pruning, rank_neurons, suggested_step
+from nnbuilder.sizing.pruning import Pruning, rank_neurons, recommended_step
 from tests.sizing.problems import problem_of
 
 
@@ -20,7 +20,7 @@ def test_a_wide_network_on_the_ring_shrinks_to_six_neurons_within_a_point(seed):
     problem = trained("ring", (32,), seed=seed)
     steps = finish(Pruning(problem).run())
     assert steps[0].model.network is problem.model.network
-    assert suggested_step(steps).neurons <= 6
+    assert recommended_step(steps).neurons <= 6
     held_out = [problem.reported(step.model.network, 0).report.held_out.value for step in steps if step.neurons <= 6]
     assert max(held_out) >= problem.model.report.held_out.value - 0.01
 
@@ -44,7 +44,7 @@ def test_a_deep_untrained_network_is_trained_and_then_pruned_to_nothing():
     assert steps[0].training.value > 0.9
     assert [step.neurons for step in steps] == list(range(8, -1, -1))
     assert [step.model.layers for step in steps[-2:]] == [(2, 1, 1), (2, 1)]
-    assert suggested_step(steps).model.layers[-2] > 1
+    assert recommended_step(steps).model.layers[-2] > 1
     assert min(seen) >= 0
     assert seen[-1] == pytest.approx(1, abs=0.1)
 

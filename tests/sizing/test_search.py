@@ -97,6 +97,12 @@ def test_one_small_layer_for_the_ring_and_hopeless_sizes_are_dropped():
     assert {each.hidden: each.state for each in result.candidates}[(2,)] == "dropped"
 
 
+@pytest.mark.parametrize("sample", ["ring", "xor"])
+def test_a_small_size_that_is_close_and_still_improving_finishes(sample):
+    states = {each.hidden: each.state for each in search(make_sample(sample), [(2,), (4,), (8,)], seed=7).candidates}
+    assert states == {(2,): "dropped", (4,): "finished", (8,): "finished"}
+
+
 @pytest.mark.parametrize("rows", [6, 13])
 def test_a_handful_of_rows_can_be_searched(rows):
     x = np.arange(rows, dtype=float)[:, None]

@@ -6,7 +6,7 @@ import xml.etree.ElementTree as ET
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, Qt, QTimer, QUrl
 from PySide6.QtGui import QColor, QImage, QPainter
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QApplication
@@ -76,7 +76,7 @@ def test_an_ambiguous_table_names_its_line_and_opens_with_one_click(user, tmp_pa
 @pytest.mark.parametrize(
     ("message", "shown"),
     [
-        ("Odd. Correct it, or skip with --skip-lines 2; or pad with --pad-rows", "Odd. Correct it, or skip."),
+        ("Odd. Correct it, or skip with --skip-lines 2; or pad with --pad-rows", "Odd. Correct it, or skip; or pad."),
         ("Choose another target, or --task classification.", "Choose another target."),
         ("Name the mark with --decimal point or --decimal comma. Nothing changed.", "Name the mark. Nothing changed."),
         ('Line 3 has "--" in it.', 'Line 3 has "--" in it.'),
@@ -228,3 +228,47 @@ def test_each_picture_is_the_same_as_png_and_as_svg_and_keeps_text_as_text(user,
     assert (embedded["Decision regions"], embedded["Loss"], embedded["Confusion matrix"]) == (1, 0, 0)
     assert {*ODD_CLASSES, *ODD_NAMES[:2]} <= texts["Decision regions"] and ODD_NAMES[0] in texts["Network diagram"]
     assert plot.size() == size
+
+
+def test_skipping_lines_is_explained_and_then_they_are_named(user, tmp_path):
+    header, rows = ["x", "y", "team"], [[n + 0.5, n % 7, "ab"[n % 2]] for n in range(20)]
+    open_file(user, write_table(tmp_path / "two.csv", header, [*rows, ["Second"], header, *rows]))
+    assert said(user).endswith("read only the first table; or skip these lines and read the rest.")
+    user.remedy("Skip these lines")
+    user.settle()
+    assert len(user.project.data.table) == 40 and said(user).splitlines()[1:] == ["Lines skipped: 22-23."]
+
+
+@pytest.mark.parametrize("by_sample", [True, False])
+def test_replacing_a_network_trained_on_a_table_is_said_and_can_be_undone(user, tmp_path, by_sample):
+    step(user)
+    open_file(user, plants(tmp_path / "plants.csv"))
+    assert "replaced" not in said(user)
+    step(user)
+    trained = user.project
+    user.sample("xor") if by_sample else open_file(user, plants(tmp_path / "other.csv"))
+    assert "replaced the network that you trained on plants.csv" in said(user)
+    undo = user.session.notice.remedies["Undo"]
+    step(user)
+    undo()
+    assert user.project is trained
+
+
+def test_weights_are_named_after_the_data_and_the_dialog_offers_every_format(user, tmp_path):
+    open_file(user, plants(tmp_path / "my plants.csv"))
+    with answering(user, tmp_path / "typed.onnx"):
+        press(user, Qt.Key.Key_E)
+    assert (tmp_path / "typed.onnx").read_bytes() == EXPORTS["onnx"].content(user.project.model)
+
+    def accept_as_torch():
+        dialog = QApplication.activeModalWidget()
+        offered.append(dialog.selectedFiles()[0])
+        dialog.selectNameFilter(dialog.nameFilters()[-1])
+        dialog.accept()
+
+    offered = []
+    QTimer.singleShot(0, accept_as_torch)
+    user.click(user.window.toolbar.export)
+    user.settle()
+    assert offered == [str(tmp_path / "my_plants_weights.json")]
+    assert (tmp_path / "my_plants_weights.py").read_bytes() == EXPORTS["torch"].content(user.project.model)

@@ -4,10 +4,11 @@ import csv
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QMimeData, QPoint, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtWidgets import QApplication
 
 import nnbuilder
+from nnbuilder.ui.widgets import Field
 from tests.ui.driving import drag_over, stroke
 from tests.ui.files import (
     ODD_CLASSES,
@@ -153,3 +154,47 @@ def test_an_unbound_network_says_what_to_do(user):
     assert mode.message.isVisible() and not mode.form.isVisible()
     user.session.undo()
     assert len(shares(user, mode)) == 2 and mode.form.isVisible()
+
+
+def test_a_field_that_is_not_a_number_is_marked_until_it_is_put_right(user, plant_mode):
+    mode = plant_mode
+    type_in(user, mode.form.fields["width"], "abc")
+    assert not shares(user, mode) and "leave it empty" in mode.doubts.text()
+    assert [name for name, field in mode.form.fields.items() if field.styleSheet()] == ["width"]
+    type_in(user, mode.form.fields["width"], "")
+    assert shares(user, mode) and not mode.form.fields["width"].styleSheet()
+
+
+@pytest.mark.parametrize("key", [Qt.Key.Key_3, Qt.Key.Key_4])
+def test_a_mode_starts_in_a_field_that_leaves_the_window_its_keys(user, tmp_path, key):
+    before = user.project
+    step(user)
+    press(user, key)
+    user.wait(lambda: isinstance(user.window.focusWidget(), Field))
+    field = user.window.focusWidget()
+    press(user, Qt.Key.Key_Z)
+    assert user.project is before
+    text = field.text()
+    user.key(Qt.Key.Key_Space)
+    assert user.window.trainer.is_running and field.text() == text
+    user.window.trainer.pause()
+    type_in(user, field, "2")
+    with answering(user, tmp_path / "out"):
+        press(user, Qt.Key.Key_E)
+    assert nnbuilder.load_model(tmp_path / "out.json").layers == user.layers
+
+
+def test_an_image_row_is_shown_as_one_and_can_be_drawn(user):
+    user.sample("digits")
+    user.train(20)
+    mode, data = predict_mode(user), user.project.data
+    assert mode.image.isVisible() and mode.pad.isVisible() and not (mode.form.isVisible() or mode.plot.isVisible())
+    middle = mode.pad.sheet.area.center()
+    stroke(mode.pad.sheet, middle - QPointF(0, 80), middle, middle + QPointF(0, 80))
+    user.wait(lambda: mode.is_current and mode.verdict.text() == "1" and mode.image.ink[1:-1, 3:5].mean() > 0.7)
+    user.window.pointer.pick_row(5)
+    user.wait(lambda: mode.is_current)
+    assert mode.image.ink.ravel() * 16 == pytest.approx([data.table[name].values[5] for name in data.features])
+    assert not mode.pad.sheet.strokes
+    user.sample("ring")
+    assert mode.form.isVisible() and not mode.pad.isVisible()

@@ -1,5 +1,6 @@
 """The Find the size mode, through its real widgets."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -11,7 +12,7 @@ from nnbuilder.data.samples import generate_for_shape, make_sample
 from nnbuilder.model.model import load_model
 from nnbuilder.project import binding, building
 from nnbuilder.project.document import Project
-from nnbuilder.sizing.pruning import suggested_step
+from nnbuilder.sizing.pruning import recommended_step
 from nnbuilder.sizing.ranges import splits_of
 from nnbuilder.ui.modes.size.mode import PAGES
 from nnbuilder.ui.theme import THEME
@@ -203,7 +204,7 @@ def test_a_point_of_the_pruning_curve_is_adopted_and_undone(user):
     user.train()
     before, page = user.project, turn_to(user, PRUNE)
     run(user, page)
-    assert page.ranking.step is suggested_step(page.result)
+    assert page.ranking.step is recommended_step(page.result)
     dot = page.chart.dots[3]
     stroke(page.chart.viewport(), page.chart.to_pixels().map(QPointF(dot.x, dot.y)))
     assert user.layers == (2, 7, 1)
@@ -296,3 +297,15 @@ def test_pictures_follow_the_theme(user):
         assert page.tiles.tiles[0].picture.pixelColor(3, 3).lightness() < light.pixelColor(3, 3).lightness()
     finally:
         THEME.choose("Light")
+
+
+@pytest.mark.parametrize("title", [STARTS, PRUNE, RANGES])
+def test_a_network_of_steps_is_no_dead_end(user, title):
+    steps = replace(user.project.network, activations=("step", "step", "sigmoid"))
+    user.session.apply("Steps", lambda project: replace(project, model=project.model.with_network(steps)))
+    page = turn_to(user, title)
+    for _ in range(2):
+        if page.message.isVisible():
+            user.click(page.remedy_button)
+            user.settle()
+    assert page.run_button.isVisible() or page.cancel_button.isVisible()

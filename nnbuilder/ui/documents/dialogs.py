@@ -2,6 +2,7 @@
 
 import os
 import re
+from collections.abc import Mapping
 from pathlib import Path
 
 from PySide6.QtCore import QDir, QSettings, Qt, QTimer
@@ -20,21 +21,33 @@ def ask_to_read(window: QWidget, title: str, *filters: str) -> Path | None:
 
 
 def ask_to_write(window: QWidget, title: str, stem: str, kind: str, suffix: str) -> Path | None:
-    """A path that ends in `suffix`. The question about replacing a file is asked once the suffix is on."""
-    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]+', "_", stem)[:80] + suffix
+    """A path that ends in `suffix`."""
+    chosen = ask_to_write_as(window, title, stem, {kind: suffix})
+    return chosen[0] if chosen else None
+
+
+def ask_to_write_as(window: QWidget, title: str, stem: str, suffixes: Mapping[str, str]) -> tuple[Path, str] | None:
+    """A path, and which kind of file it is to be. The question about replacing it is asked once the suffix is on."""
+    kinds = {f"{kind} (*{suffix})": kind for kind, suffix in suffixes.items()}
+    kind = next(iter(suffixes))
+    name = re.sub(r'[\x00-\x1f<>:"/\\|?*]+', "_", stem)[:80] + suffixes[kind]
     while True:
-        dialog = QFileDialog(window, title, _folder(), f"{kind} (*{suffix})")
+        dialog = QFileDialog(window, title, _folder(), ";;".join(kinds))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
         dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.selectNameFilter(f"{kind} (*{suffixes[kind]})")
         dialog.selectFile(name)
         if (path := _chosen(dialog)) is None:
             return None
+        # A typed suffix counts for more than the type that was left selected.
+        selected = kinds.get(dialog.selectedNameFilter(), kind)
+        kind = next((each for each in (selected, *suffixes) if suffixes[each] == path.suffix.lower()), selected)
         # Some dialogs select the name without its suffix, so a path typed over it ends in two.
-        name = re.sub(f"(?i)({re.escape(suffix)})+$", "", path.name) + suffix
+        name = re.sub(f"(?i)({re.escape(suffixes[kind])})+$", "", path.name) + suffixes[kind]
         path = path if path.name.lower() == name.lower() else path.with_name(name)
         question = f"{path.name} exists already. Replace it?"
         if not os.path.lexists(path) or _ask(window, title, question, Answer.No, Answer.Yes) == Answer.Yes:
-            return path
+            return path, kind
 
 
 def ask_about_unsaved(window: QWidget, question: str) -> Answer:

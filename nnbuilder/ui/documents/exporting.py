@@ -1,5 +1,6 @@
 """The Export menu: the model in each format, the data, and pictures."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
@@ -51,11 +52,15 @@ class Exporting(QObject):
         except Refusal as refusal:
             self._session.notify(Notice(str(refusal)))
             return
-        stem = "weights" if name == "json" else "model" if name == export.suffix[1:] else f"{name}_model"
-        if path := self._ask(stem, export.label, export.suffix):
-            project = self._session.project
+        data, formats = self._session.project.data, {each.label: each for each in (export, *EXPORTS.values())}
+        what = "weights" if name == "json" else "model" if name == export.suffix[1:] else f"{name}_model"
+        # With underscores, so that Python can import a script of this name.
+        stem = re.sub(r"\W+", "_", f"{Path(data.name).stem} {what}") if data else what
+        suffixes = {label: each.suffix for label, each in formats.items()}
+        if chosen := dialogs.ask_to_write_as(self._window, f"Export: {export.label}", stem, suffixes):
+            (path, label), project = chosen, self._session.project
             remark = "" if project.learned else " The network has not been trained yet."
-            self._write(path, lambda job: export.write(project.model, path), remark)
+            self._write(path, lambda job: formats[label].write(project.model, path), remark)
 
     def data(self) -> None:
         from nnbuilder.data.writing import write_csv

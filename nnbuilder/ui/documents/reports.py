@@ -8,11 +8,11 @@ from PySide6.QtCore import QObject
 
 from nnbuilder.data.cells import quoted
 from nnbuilder.data.dataset import Dataset
-from nnbuilder.data.options import SEPARATORS, Ambiguity, ReadOptions, Remedy
+from nnbuilder.data.options import SEPARATORS, Ambiguity, ReadOptions, Remedy, line_ranges_text
 from nnbuilder.data.remarks import Remark
 from nnbuilder.errors import Progress, Refusal
 from nnbuilder.model.suggestion import suggest
-from nnbuilder.project import binding
+from nnbuilder.project import binding, worth
 from nnbuilder.project.document import Project
 from nnbuilder.project.names import counted
 from nnbuilder.ui.notices import Notice
@@ -21,7 +21,7 @@ from nnbuilder.ui.session import Session
 
 MOST_NAMED = 4
 MOST_REMARKS = 2
-Remedies = dict[str, Callable[[], object]]
+LINE_LETTERS = 110
 
 
 def refusal_notice(refusal: Refusal, options: ReadOptions, read: Callable[[ReadOptions], object]) -> Notice:
@@ -50,13 +50,52 @@ def with_other_sheets(refusal: Refusal, path: str, options: ReadOptions) -> Refu
     )
 
 
-def summary(data: Dataset) -> str:
+def replacement(session: Session) -> Notice | None:
+    """If the last edit cost the user a network trained on their own data, say so and offer it back."""
+    steps = session.undo_stack.done
+    if not steps or not worth.loses_training(before := steps[-1].project, session.project):
+        return None
+
+    def undo() -> None:
+        while any(step.project is before for step in session.undo_stack.done):  # Training may have added a step.
+            session.undo()
+
+    source = f" on {before.data.name}" if before.data else " before"
+    return Notice(f"This replaced the network that you trained{source}.", {"Undo": undo}, is_problem=False)
+
+
+def joined(notices: Sequence[Notice]) -> Notice:
+    """One remark that says them all, with all their buttons."""
+    remedies = {label: remedy for notice in notices for label, remedy in notice.remedies.items()}
+    return Notice(" ".join(notice.text for notice in notices), remedies, is_problem=False)
+
+
+def kept_layers(session: Session, text: str = "Your layers were kept.") -> Notice:
+    label = "Use the suggested network"
+    return Notice(text, {label: partial(session.apply_slow, label, binding.suggested_network)}, is_problem=False)
+
+
+def _summary(data: Dataset) -> str:
     what = counted(len(data.classes), "class", "classes") if data.classes else "a number"
     text = f"{data.name}: {counted(len(data.table), 'row')}. The target is {quoted(data.targets[0])} ({what})"
-    text += "." if data.origin is None else "; the output layer's header picks another."
-    left_out = [f"{quoted(name)} ({reason})" for name, reason in list(data.ignored.items())[:MOST_NAMED]]
-    more = f" and {len(data.ignored) - MOST_NAMED:,} more" if len(data.ignored) > MOST_NAMED else ""
-    return text + (f"\nLeft out: {', '.join(left_out)}{more}." if left_out else "")
+    return text + ("." if data.origin is None else "; the output layer picks another.")
+
+
+def _skipped(data: Dataset) -> Notice | None:
+    if not (ranges := data.origin.options.skip_lines if data.origin else ()):
+        return None
+    lines = [f"{first} to the end" if last is None else line_ranges_text([(first, last)]) for first, last in ranges]
+    return Notice(f"Lines skipped: {_listed(lines)}.")
+
+
+def _left_out(data: Dataset) -> Notice | None:
+    """The Data tab has the reasons, so only a short list gives them."""
+    names = [quoted(name) + f" ({reason})" * (len(data.ignored) == 1) for name, reason in data.ignored.items()]
+    return Notice(f"Left out: {_listed(names)}.") if names else None
+
+
+def _listed(items: Sequence[str]) -> str:
+    return ", ".join(items[:MOST_NAMED]) + f" and {len(items) - MOST_NAMED:,} more" * (len(items) > MOST_NAMED)
 
 
 class Reports(QObject):
@@ -70,18 +109,20 @@ class Reports(QObject):
         session.edited.connect(self._follow)
 
     def announce(self) -> None:
-        """Say what became of the table that was just read."""
-        project = self._session.project
+        """Say in two lines what became of the table that was just read. The Data tab has the rest."""
+        session, project = self._session, self._session.project
         data = binding.data_of(project)
         self._told = set(data.remarks)
-        lines, remedies = [summary(data)], self._remedies(data.remarks)
-        if not project.learned and project.model.layers[1:-1] != suggest(data).hidden:
-            lines.append("Your hidden layers were kept.")
-            label = "Use the suggested network"
-            remedies[label] = partial(self._session.apply_slow, label, binding.suggested_network)
-        lines += [remark.message for remark in data.remarks[:MOST_REMARKS]]
-        remedies["Show the columns"] = self._show_columns
-        self._session.notify(Notice("\n".join(lines), remedies, is_problem=False))
+        doubts = [self._notice(remark) for remark in data.remarks if remark.action != "drop_rows"]
+        facts = [fact for fact in (replacement(session), _skipped(data), *doubts[:1]) if fact]
+        is_kept = not project.learned and project.model.layers[1:-1] != suggest(data).hidden
+        unused = [Notice(remark.message) for remark in data.remarks if remark.action == "drop_rows"]
+        for extra in kept_layers(session) if is_kept else None, _left_out(data), *unused:
+            if extra and (not facts or len(joined([*facts, extra]).text) <= LINE_LETTERS):
+                facts.append(extra)
+        second = joined(facts)
+        remedies = second.remedies or {"Show the columns": self._show_columns}
+        session.notify(Notice(f"{_summary(data)}\n{second.text}".strip(), remedies, is_problem=False))
 
     def remedy(self, remark: Remark) -> None:
         from nnbuilder.project.columns import remedied
@@ -102,8 +143,8 @@ class Reports(QObject):
 
         self._session.apply_in_task("Read the table again", edit, self.announce, refused)
 
-    def _remedies(self, remarks: Sequence[Remark]) -> Remedies:
-        return {remark.remedy: partial(self.remedy, remark) for remark in remarks[:MOST_REMARKS]}
+    def _notice(self, remark: Remark) -> Notice:
+        return Notice(remark.message, {remark.remedy: partial(self.remedy, remark)})
 
     def _follow(self) -> None:
         """Another target, say, can make a column one that gives it away."""
@@ -115,8 +156,7 @@ class Reports(QObject):
         fresh = [remark for remark in data.remarks if remark not in self._told]
         if fresh and data is self._session.project.data and self._session.notice is None:
             self._told.update(fresh)
-            text = "\n".join(remark.message for remark in fresh[:MOST_REMARKS])
-            self._session.notify(Notice(text, self._remedies(fresh), is_problem=False))
+            self._session.notify(joined([self._notice(remark) for remark in fresh[:MOST_REMARKS]]))
 
 
 def with_remarks(project: Project) -> Project:

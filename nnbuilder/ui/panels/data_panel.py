@@ -9,6 +9,7 @@ from nnbuilder.data.samples import SAMPLES, make_sample, regenerate
 from nnbuilder.model.suggestion import suggest
 from nnbuilder.project import binding
 from nnbuilder.project.document import Project
+from nnbuilder.ui.documents.reports import joined, kept_layers, replacement
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.panels.form import Form
 from nnbuilder.ui.panels.tiles import SampleTile
@@ -55,8 +56,10 @@ class DataPanel(QWidget):
 
     def choose_sample(self, name: str) -> None:
         session, title = self._session, SAMPLES[name].title
-        session.apply(f"Choose {title}", partial(binding.open_data, data=make_sample(name)))
-        offer_suggested_network(session)
+        if not session.apply(f"Choose {title}", partial(binding.open_data, data=make_sample(name))):
+            return
+        if notices := [notice for notice in (replacement(session), _suggested_network(session)) if notice]:
+            session.notify(joined(notices))
 
     def _samples_menu(self) -> QMenu:
         menu = QMenu(self)
@@ -118,13 +121,11 @@ class DataPanel(QWidget):
         session.apply(f"Change the {name}", regenerated, gesture)
 
 
-def offer_suggested_network(session: Session) -> None:
+def _suggested_network(session: Session) -> Notice | None:
     """After a change of data, if the user's own layers were kept."""
     project = session.project
-    suggestion = suggest(project.data)
-    if project.data and not (project.fits_data and project.model.layers[1:-1] == suggestion.hidden):
-        text = (
-            "Your layers were kept." if any(project.model.layers) else "Drag nodes onto the canvas to build a network."
-        )
-        use = partial(session.apply_slow, "Use the suggested network", binding.suggested_network)
-        session.notify(Notice(text, {"Use the suggested network": use}, is_problem=False))
+    if project.fits_data and project.model.layers[1:-1] == suggest(project.data).hidden:
+        return None
+    if any(project.model.layers):
+        return kept_layers(session)
+    return kept_layers(session, "Drag nodes onto the canvas to build a network.")

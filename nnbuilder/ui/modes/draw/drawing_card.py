@@ -94,7 +94,7 @@ class DrawingCard(Card):
         entries = [Entry(name, colors.of_class(code)) for code, name in enumerate(data.classes[:40])]
         if answer and answer.deduction:
             wrong = answer.deduction.regions.mistakes
-            entries.append(Entry("misclassified", colors.text, "ring"))
+            entries.append(Entry("misclassified", colors.text, "cross"))
             self.score.setText(f"{wrong:,} of {rows:,} training rows wrong" if wrong else "Every training row is right")
             self.score.color = "" if wrong else colors.held_out
         else:

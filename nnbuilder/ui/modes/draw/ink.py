@@ -16,6 +16,7 @@ from nnbuilder.ui.theme import THEME, faded, font
 
 REGION_OPACITY = 0.24
 MOST_NAMED_CHIPS = 8
+MOST_BOLD_CROSSES = 100
 MOST_FINE_CORNERS = 50
 """Beyond this, strokes are painted thin and plain, which is quicker and hides less of the data."""
 
@@ -52,9 +53,10 @@ def paint_lit(painter: QPainter, to_pixels: QTransform, shapes: Sequence[Shape])
 
 
 def paint_wrong(painter: QPainter, to_pixels: QTransform, places: Array, dot_size: float) -> None:
-    """Discs that show as rings once the dots are over them."""
-    painter.setPen(_round(THEME.colors.text, dot_size + 4))
-    painter.drawPoints(polyline(places, to_pixels))
+    """Crosses whose arms stand out from under the dots. Many are painted thin, which is quicker."""
+    painter.setPen(pen(THEME.colors.text, 1.6 if len(places) <= MOST_BOLD_CROSSES else 1))
+    arms = (dot_size / 2 + 2) * np.array([[[-1, -1], [1, 1]], [[-1, 1], [1, -1]]])
+    paint_segments(painter, in_pixels(places, to_pixels)[:, None, None] + arms)
 
 
 def paint_strokes(painter: QPainter, to_pixels: QTransform, drawing: Drawing, answer: Answer, lit: int | None) -> None:

@@ -2,17 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QRectF, Qt, QTimer
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPaintEvent
 from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
 
-from nnbuilder.project.names import counted, shape_text
-from nnbuilder.ui.canvas.diagram import Diagram, Looks
+from nnbuilder.project.names import counted, node_name, shape_text
+from nnbuilder.ui.canvas.diagram import Diagram, Looks, paint_tag
 from nnbuilder.ui.canvas.layout import MARGIN, lay_out
 from nnbuilder.ui.containment import painting
 from nnbuilder.ui.modes.draw.deducer import Deducer
 from nnbuilder.ui.modes.draw.pen import Pen
 from nnbuilder.ui.modes.draw.reasons_view import ReasonsView
+from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import STRETCH, Button, Card, Check, Label, Readout, column, row
 
 SLOW_MILLISECONDS = 300
@@ -51,7 +52,13 @@ class DiagramView(QWidget):
             with painting(self) as painter:
                 if lit is not None and lit not in self.diagram.layout.nodes:
                     self._lay_out()
-                self.diagram.paint(painter, answer.model, Looks(answer.pictures, lit, lit, tints=answer.tints))
+                model, tints = answer.model, answer.tints
+                self.diagram.paint(painter, model, Looks(answer.pictures, lit, lit, tints=tints))
+                # The reasoning calls neurons by name, so even those with no room below them need theirs.
+                for node in self.diagram.layout.nodes.values():
+                    if node.label is None and 0 < node.level < model.network.output_level:
+                        place, color = QPointF(node.box.right() + 16, node.box.center().y()), tints.get(node.id)
+                        paint_tag(painter, place, node_name(model, node.level, node.index), color or THEME.colors.muted)
 
     def _lay_out(self) -> None:
         model = self._deducer.answer.model if self._deducer.answer else None
@@ -119,7 +126,7 @@ class NetworkCard(Card):
         smallest = deduction.smallest if deduction else None
         self.smallest.setVisible(smallest is not None)
         if smallest:
-            self.smallest.setText(f"Smallest: {'-'.join(map(str, smallest.layers))}")
+            self.smallest.setText(f"Smallest: {shape_text(smallest)}")
         # A stroke that is half drawn often separates nothing yet, which is no fault.
         is_settled = answer and answer.drawing == self._pen.drawing and not (self._pen.draft or self._pen.is_tracing)
         self.problem.setText(answer.problem if answer and (is_settled or not deduction) else "")

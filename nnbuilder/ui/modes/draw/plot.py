@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QMenu
 from nnbuilder.engine.calls import Array
 from nnbuilder.sizing.drawing import Drawing, Point, Stroke
 from nnbuilder.sizing.sketching import closest_on
+from nnbuilder.ui.keyboard import ARROWS
 from nnbuilder.ui.modes.draw import ink
 from nnbuilder.ui.modes.draw.answer import Answer, Area
 from nnbuilder.ui.modes.draw.deducer import Deducer
@@ -22,7 +23,6 @@ from nnbuilder.ui.theme import THEME
 from nnbuilder.ui.widgets import as_menu_text
 
 Key, Cursor = Qt.Key, Qt.CursorShape
-ARROWS = {Key.Key_Left: (-1, 0), Key.Key_Right: (1, 0), Key.Key_Up: (0, -1), Key.Key_Down: (0, 1)}
 ARROW_STEP, FINE_STEP = 12, 2
 MOST_CLASSES_OFFERED = 30
 KEYS = "Arrows move (Shift: finely), Enter clicks, N goes to the next corner, C changes a class, Delete removes."

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnbuilder.project.names import node_name
 from nnbuilder.ui.containment import painting
+from nnbuilder.ui.keyboard import ARROWS
 from nnbuilder.ui.modes.draw.deducer import Deducer
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.theme import THEME, faded, font
@@ -18,7 +19,6 @@ MOST_SPELLED_OUT = 10
 MOST_LETTERS = 300
 PAD, GAP = 7, 4
 WRAPPED = Qt.TextFlag.TextWordWrap
-STEPS = {Qt.Key.Key_Left: -1, Qt.Key.Key_Up: -1, Qt.Key.Key_Right: 1, Qt.Key.Key_Down: 1}
 
 
 class Words(NamedTuple):
@@ -69,7 +69,7 @@ class ReasonsView(QWidget):
         self._deducer.light(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        step, nodes = STEPS.get(Qt.Key(event.key())), [tag.node for tag in self.tags]
+        step, nodes = sum(ARROWS.get(event.key(), ())), [tag.node for tag in self.tags]
         if not (step and nodes):
             event.ignore()
             return

@@ -16,20 +16,24 @@ from PySide6.QtGui import (
     QKeySequence,
     QMouseEvent,
     QPainter,
+    QShowEvent,
     QTransform,
 )
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.data.splits import HELD_OUT
 from nnbuilder.data.table import Table
+from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Refusal
 from nnbuilder.project import asking
 from nnbuilder.project.asking import Answer, Cells
 from nnbuilder.project.document import Project
 from nnbuilder.project.slices import Slice
 from nnbuilder.ui.containment import shielded
+from nnbuilder.ui.dimensions.views import has_pad
 from nnbuilder.ui.frames import Frame, make_frame
 from nnbuilder.ui.modes.predict.answer_view import Bars, lines_of
+from nnbuilder.ui.modes.predict.images import PadCard, RowImage, ink_of
 from nnbuilder.ui.modes.predict.row_form import RowForm
 from nnbuilder.ui.modes.predict.table_card import TableCard
 from nnbuilder.ui.plots.base import in_pixels, pen
@@ -54,6 +58,7 @@ class Question:
     cut: Slice
     table: Table | Refusal
     places: Mapping[str, float] = field(default_factory=dict)
+    unreadable: frozenset[str] = frozenset()
 
 
 @dataclass(frozen=True, eq=False)
@@ -62,6 +67,8 @@ class Reply:
     question: Question
     answer: Answer | Refusal
     frame: Frame
+    ink: Array | None = None
+    """The row as an image, if it is one."""
 
 
 class PredictMode(Blankable):
@@ -76,7 +83,11 @@ class PredictMode(Blankable):
         self._row: int | None = None
         self.table = TableCard(window)
         self.table.row_chosen.connect(self.ask)
-        cards: dict[QWidget, int] = {self._row_card(): 27, self._plot_card(): 44, self._answer_card(): 29}
+        self.pad, self._where, middle = PadCard(self._session), self._plot_card(), QWidget()
+        self.pad.written.connect(self._take_cells)
+        self.pad.hide()
+        middle.setLayout(column(self._where, self.pad))
+        cards: dict[QWidget, int] = {self._row_card(): 27, middle: 44, self._answer_card(): 29}
         top = splitter(Qt.Orientation.Horizontal, "predict_row", cards)
         parts = splitter(Qt.Orientation.Vertical, "predict_parts", {top: 66, self.table: 34})
         self.content.setLayout(column(parts))
@@ -93,9 +104,12 @@ class PredictMode(Blankable):
 
     def ask(self, cells: Cells, row: int | None = None) -> None:
         """Change these cells. `row` is the row of the data that they are from."""
-        self.cells, self._row = {**self.cells, **cells}, row
-        self.form.show_cells(self.cells)
-        self._compute()
+        self.pad.wipe()
+        self._take_cells(cells, row)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        choices = self.pad.sheet, *self.form.fields.values()
+        next((each for each in choices if each.isVisible() and not isinstance(each, Choice)), self).setFocus()
 
     def press(self, point: QPointF, event: QMouseEvent) -> bool:
         """A click on a dot takes its whole row. Anywhere else, it sets the columns along the axes."""
@@ -146,7 +160,10 @@ class PredictMode(Blankable):
         for button in self.typical, self.example:
             card.header.addWidget(button)
         card.header.setSpacing(0)
+        self.image = RowImage()
+        self.image.hide()
         card.body.addWidget(self.form, 1)
+        card.body.addWidget(self.image, 1)
         return card
 
     def _plot_card(self) -> Card:
@@ -193,6 +210,10 @@ class PredictMode(Blankable):
         if not model.is_bound:
             return
         self.example.setVisible(data is not None)
+        is_image = has_pad(project)
+        for plain, for_images in (self.form, self.image), (self._where, self.pad):
+            plain.setVisible(not is_image)
+            for_images.setVisible(is_image)
         self._axes_row.setVisible(bool(cut.held))
         for choice, shown in zip(self.axes, cut.shown, strict=False):
             choice.offer({name: name for name in cut.columns}, shown)
@@ -218,6 +239,11 @@ class PredictMode(Blankable):
     def _type(self, name: str, cell: str) -> None:
         self.ask({name: cell})
 
+    def _take_cells(self, cells: Cells, row: int | None = None) -> None:
+        self.cells, self._row = {**self.cells, **cells}, row
+        self.form.show_cells(self.cells)
+        self._compute()
+
     def _take_typical(self) -> None:
         self.ask(asking.usual_cells(self._live.cut))
 
@@ -238,6 +264,8 @@ class PredictMode(Blankable):
         self.reply, project, answer = reply, reply.frame.project, reply.answer
         self.plot.show_frame(reply.frame)
         self._marker.update()
+        self.image.show_ink(reply.ink)
+        self.form.mark(reply.question.unreadable)
         cut, names = reply.frame.cut, project.model.output.names if project.model.output else ()
         target = cut.target_among(len(names))
         self.legend.show_entries(data_entries(project, len(cut.shown), target))
@@ -295,11 +323,14 @@ def _reply(
             table = asking.typed_table(project.model, cells)
             question = Question(asking.through(cut, places := asking.places_of(cut, table)), table, places)
         except Refusal as refusal:
-            question = Question(cut, refusal)
+            question = Question(cut, refusal, unreadable=asking.unreadable(project.model, cells))
     else:
         job.sleep(FRAME_SECONDS)
     try:
         answer = question.table if isinstance(question.table, Refusal) else asking.answer(project.model, question.table)
     except Refusal as refusal:
         answer = refusal
+    if has_pad(project):
+        ink = None if isinstance(question.table, Refusal) else ink_of(project, question.table)
+        return Reply(asked, question, answer, Frame(project, cut), ink)
     return Reply(asked, question, answer, make_frame(project, question.cut, frozenset(), colors, True, job))

@@ -1,14 +1,15 @@
 """A field for each column that the model reads."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from functools import partial
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QGridLayout, QLineEdit, QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from nnbuilder.model.model import Model
 from nnbuilder.project.asking import Cells
-from nnbuilder.ui.widgets import Choice, Readout, column, describe
+from nnbuilder.ui.theme import THEME
+from nnbuilder.ui.widgets import Choice, Field, Readout, column
 
 PAGE = 32
 """More columns than this are shown a page at a time."""
@@ -22,9 +23,10 @@ class RowForm(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.setObjectName("row_form")
-        self.fields: dict[str, QLineEdit | Choice] = {}
+        self.fields: dict[str, Field | Choice] = {}
         self._choices: Mapping[str, tuple[str, ...] | None] = {}
         self._cells: Cells = {}
+        self.marked: Collection[str] = ()
         self.pages = Choice("Columns", "Which columns to show")
         self.pages.chosen.connect(self._build)
         self._area = QScrollArea()
@@ -53,6 +55,14 @@ class RowForm(QWidget):
                 field.setText(cell)
                 field.setCursorPosition(0)
 
+    def mark(self, names: Collection[str]) -> None:
+        """Outline the fields whose text cannot be read."""
+        self.marked = names
+        for name, field in self.fields.items():
+            style = f"QLineEdit {{ border-color: {THEME.colors.warning}; color: {THEME.colors.warning} }}"
+            if field.styleSheet() != (style := style if name in names else ""):
+                field.setStyleSheet(style)
+
     def _build(self, start: int) -> None:
         page, grid = QWidget(), QGridLayout()
         grid.setContentsMargins(0, 2, 4, 0)
@@ -73,13 +83,13 @@ class RowForm(QWidget):
         for field in self.fields.values():
             QWidget.setTabOrder(previous, previous := field)
         self.show_cells(self._cells)
+        self.mark(self.marked)
 
-    def _field(self, name: str) -> QLineEdit | Choice:
+    def _field(self, name: str) -> Field | Choice:
         if self._choices[name] is not None:
             choice = Choice(name, f"The value of {name}")
             choice.chosen.connect(partial(self.typed.emit, name))
             return choice
-        field = QLineEdit(placeholderText=MISSING, maxLength=100)
-        describe(field, name, f"The value of {name}, in its own units. Leave it empty if it is not known.")
+        field = Field(name, f"The value of {name}, in its own units. Leave it empty if it is not known.", MISSING)
         field.textEdited.connect(partial(self.typed.emit, name))
         return field

@@ -8,7 +8,8 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QTransform
 
-from nnbuilder.ui.modes.size.tiles import ARROWS, ENTER
+from nnbuilder.ui.keyboard import ARROWS
+from nnbuilder.ui.modes.size.tiles import ENTER
 from nnbuilder.ui.plots.base import Plot, pen, polyline
 from nnbuilder.ui.theme import THEME, faded, font
 

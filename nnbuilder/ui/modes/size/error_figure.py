@@ -8,7 +8,7 @@ from nnbuilder.sizing.candidates import Candidate, Recommendation
 from nnbuilder.ui.modes.size.chart import Dot, Figure
 from nnbuilder.ui.theme import THEME
 
-PERCENTS = (0, 0.01, 0.1, 0.5, 1, 1.5, 2, 3, 4, 5, 7, 10, 12, 15, 20, 25, 30, 35, 40, 45, 50, 60, 70, 80, 100, 120, 150)
+PERCENTS = (0, 0.01, 0.1, 0.5, 1, 2, 3, 4, 5, 10, 15, 20, 25, 30, 40, 50, 60, 80, 100, 150)
 
 
 def error_figure(candidates: Sequence[Candidate], advice: Recommendation | None) -> Figure:
@@ -19,7 +19,7 @@ def error_figure(candidates: Sequence[Candidate], advice: Recommendation | None)
             if error:
                 y, low, high = (math.sqrt(min(max(error.mean + side * error.spread, 0), 1.5)) for side in (0, -1, 1))
                 line = max(len(each.hidden), 1)
-                dots.append(Dot(index, math.log10(each.parameters), y, low, high, line, each.state != "finished"))
+                dots.append(Dot(index, math.log10(each.parameters), y, low, high, line, each.state == "dropped"))
     every = [dot for dots in series.values() for dot in dots]
     levels = _levels(
         min((dot.low or 0 for dot in every), default=0), max((dot.high or 0 for dot in every), default=0.7)

@@ -1,6 +1,6 @@
 """The Find the size mode. It only assembles its pages."""
 
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, cast
 
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
@@ -9,6 +9,7 @@ from nnbuilder.ui.parts import LazyPage, Part
 from nnbuilder.ui.widgets import GUTTER, STRETCH, Segmented, column, row
 
 if TYPE_CHECKING:
+    from nnbuilder.ui.modes.size.page import Page
     from nnbuilder.ui.window import MainWindow
 
 PAGES = [
@@ -33,9 +34,12 @@ class SizeMode(QWidget):
         self.setLayout(column(row(self.switch, STRETCH), self._stack, spacing=GUTTER))
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.setFocus()  # Or the first button would get it, and Space would no longer train.
+        self.show_page(self.switch.current)
 
     def show_page(self, title: str) -> QWidget:
         self.switch.buttons[title].setChecked(True)
         self._stack.setCurrentWidget(self.pages[title])
-        return self.pages[title].content
+        page = cast("Page[Any]", self.pages[title].content)
+        if not any(button.hasFocus() for button in self.switch.buttons.values()):
+            page.take_focus()
+        return page

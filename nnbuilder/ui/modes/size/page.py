@@ -1,17 +1,18 @@
 """What the pages share: a strip with Run and Cancel, live results, and the rule for when results are out of date."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from time import perf_counter
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QProgressBar, QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QProgressBar, QSizePolicy, QStackedWidget, QWidget
 
+from nnbuilder.data.samples import SAMPLES
 from nnbuilder.engine.network import Network
 from nnbuilder.errors import Refusal
 from nnbuilder.model.model import Model
-from nnbuilder.project import binding
+from nnbuilder.project import binding, building
 from nnbuilder.project.document import Project
 from nnbuilder.project.names import shape_text
 from nnbuilder.project.running import Obstacle, obstacle
@@ -20,7 +21,19 @@ from nnbuilder.sizing.problem import Work, finish
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.runner import Job, Runner
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import GUTTER, STRETCH, Button, Card, Follower, Label, Readout, column, describe, row
+from nnbuilder.ui.widgets import (
+    GUTTER,
+    STRETCH,
+    Button,
+    Card,
+    Follower,
+    Label,
+    Readout,
+    column,
+    describe,
+    row,
+    splitter,
+)
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -29,7 +42,6 @@ T = TypeVar("T")
 
 SECONDS_BETWEEN_RESULTS = 0.12
 PROGRESS_STEPS = 1_000
-NO_DATA = "Choose a sample or open a table first."
 
 
 class Page(QWidget, Generic[T]):
@@ -65,8 +77,10 @@ class Page(QWidget, Generic[T]):
         self.message.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.remedy_button = Button("Remedy", "Do this now", self._apply_remedy)
         self._faces = QStackedWidget()
+        self._first_field: QWidget | None = None
 
-    def assemble(self, controls: list[QWidget], body: QWidget) -> None:
+    def assemble(self, controls: list[QWidget], body: QWidget, first_field: QWidget | None = None) -> None:
+        self._first_field = first_field
         strip, blocked, ready = Card(), Card(), QWidget()
         strip.body.setContentsMargins(8, 6, 12, 6)
         strip.body.setSpacing(0)
@@ -97,6 +111,11 @@ class Page(QWidget, Generic[T]):
         )
         self._follower = Follower(self, self.refresh, *signals)
 
+    def take_focus(self) -> None:
+        """A field if there is one, since Space there still trains."""
+        choices = self._first_field, self.run_button, self.cancel_button
+        next((each for each in choices if each and each.isVisible()), self).setFocus()
+
     def work(self, project: Project) -> Callable[[Job], T]:
         """What to do on the thread. It may raise a `Refusal`, here or there."""
         raise NotImplementedError
@@ -106,11 +125,22 @@ class Page(QWidget, Generic[T]):
 
     def hindrance(self, project: Project) -> Notice | None:
         """Why there is nothing to do for this project, with at most one remedy."""
-        found = obstacle(project)
-        if found and found[0] is Obstacle.MISFIT:
+        if (found := obstacle(project)) is None:
+            return None
+        kind, text = found
+        if kind is Obstacle.NO_DATA:
+            return self.offer_sample("Choose a sample or open a table first.")
+        if kind is Obstacle.NO_ROWS:
+            return self.offer_sample(text)
+        if kind is Obstacle.MISFIT:
             label = "Fit inputs and outputs to the data"
-            return Notice(found[1], {label: partial(self.session.apply, label, binding.fit_to_data)})
-        return found and Notice(NO_DATA if found[0] is Obstacle.NO_DATA else found[1])
+            return Notice(text, {label: partial(self.session.apply_slow, label, binding.fit_to_data)})
+        label, in_task = "Make it trainable", self.session.apply_in_task
+        return Notice(text, {label: lambda: in_task(label, lambda project, job: building.made_trainable(project))})
+
+    def offer_sample(self, text: str, name: str = "ring") -> Notice:
+        choose = partial(self.main_window.sidebar.data.choose_sample, name)
+        return Notice(text, {f"Open the {SAMPLES[name].title} sample": choose})
 
     def applies(self, origin: Project, project: Project) -> bool:
         """Whether results from `origin` may be shown and adopted in `project`."""
@@ -254,10 +284,13 @@ def labelled(control: QWidget, width: int, *after: QWidget) -> QWidget:
     return both
 
 
-def holding(layout: QLayout) -> QWidget:
-    widget = QWidget()
-    widget.setLayout(layout)
-    return widget
+def panes(name: str, main: Card, conclusion: Card, beside: Mapping[QWidget, int], share: int = 64) -> QWidget:
+    """The main card above its conclusion takes `share` percent of the width. The others are stacked on the right."""
+    left, layout = QWidget(), column(main, conclusion, spacing=GUTTER)
+    layout.setStretch(0, 1)
+    left.setLayout(layout)
+    right = splitter(Qt.Orientation.Vertical, f"{name}_right", beside)
+    return splitter(Qt.Orientation.Horizontal, name, {left: share, right: 100 - share})
 
 
 class Conclusion(Card):

@@ -11,17 +11,17 @@ from PySide6.QtWidgets import QWidget
 from nnbuilder.project.document import Project
 from nnbuilder.project.names import counted, node_name, shape_text
 from nnbuilder.project.sizing import problem_of
-from nnbuilder.sizing.pruning import TOLERANCE, Pruning, Step, steps_left, suggested_step
+from nnbuilder.sizing.pruning import TOLERANCE, Pruning, Step, recommended_step, steps_left
 from nnbuilder.ui.canvas.diagram import first_that_fits
 from nnbuilder.ui.containment import painting
 from nnbuilder.ui.modes.size.chart import Chart, Dot, Figure, score_axis, score_text
-from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, holding
+from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, panes
 from nnbuilder.ui.modes.size.previews import PreviewCard, Previews
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.plots.legend import Entry, Legend
 from nnbuilder.ui.runner import Job
 from nnbuilder.ui.theme import THEME, font
-from nnbuilder.ui.widgets import GUTTER, Card, Label, Readout, column, describe, splitter
+from nnbuilder.ui.widgets import Card, Label, Readout, describe
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -49,22 +49,22 @@ class PrunePage(Page[Steps]):
         self.card.header.addWidget(self.hint, 1)
         self.card.body.addWidget(self.chart, 1)
         self.card.body.addWidget(self.legend)
-        self.conclusion = Conclusion("Put the suggested size on the canvas. Undo takes it back", self._take_suggested)
+        self.conclusion = Conclusion(
+            "Put the recommended size on the canvas. Undo takes it back", self._take_recommended
+        )
         self.ranking, ranked = Ranking(), Card("Loss that each neuron's removal adds")
         ranked.body.addWidget(self.ranking, 1)
         self.previews, self.preview = Previews(self, window.live), PreviewCard()
         self.previews.drawn.connect(self.refresh)
-        left = column(self.card, self.conclusion, spacing=GUTTER)
-        left.setStretch(0, 1)
-        right = splitter(Qt.Orientation.Vertical, "prune_right", {ranked: 44, self.preview: 56})
-        self.assemble([self.subject], splitter(Qt.Orientation.Horizontal, "prune", {holding(left): 64, right: 36}))
+        self.assemble([self.subject], panes("prune", self.card, self.conclusion, {ranked: 44, self.preview: 56}))
 
     def hindrance(self, project: Project) -> Notice | None:
-        is_flat = len(project.model.layers) < 3
+        if (found := super().hindrance(project)) or len(project.model.layers) > 2:
+            return found
         text = (
             "There are no hidden neurons to prune. Add a hidden layer in Build, or put one on the canvas from Search."
         )
-        return super().hindrance(project) or (Notice(text) if is_flat else None)
+        return Notice(text, {"Go to Build": self._show_canvas})
 
     def caveat(self, origin: Project, project: Project) -> str:
         known = [origin.network, *(step.model.network for step in self.result or ())]
@@ -86,12 +86,12 @@ class PrunePage(Page[Steps]):
         is_share = bool(template.classes)
         self.previews.want(project, template, [step.model for step in steps])
         neurons = counted(sum(project.model.layers[1:-1]), "hidden neuron")
-        self.subject.setText(f"the canvas's network, which has {neurons}")
+        self.subject.setText(f"The network on the canvas has {neurons}.")
         self.card.title.setText(f"{'Accuracy' if is_share else 'R²'} against size")
         self.legend.show_entries([Entry("training", colors.accent), Entry("validation", colors.held_out)])
         self.chart.show_figure(_figure(steps, is_share))
         if steps:
-            first, pick = steps[0], suggested_step(steps)
+            first, pick = steps[0], recommended_step(steps)
             text = (
                 f"With {counted(pick.neurons, 'hidden neuron')} in place of {first.neurons:,} "
                 f"({pick.model.parameters:,} parameters in place of {first.model.parameters:,}), it has validation "
@@ -102,7 +102,7 @@ class PrunePage(Page[Steps]):
                 text = (
                     "No smaller step stays within a point of this network's score. Click the curve to take one anyway."
                 )
-            lead = "So far" if steps[-1].neurons else "Suggested"
+            lead = "So far" if steps[-1].neurons else "Recommended"
             self.conclusion.say(f"{lead}: {shape_text(pick.model)}", text, pick.model.network is not project.network)
         else:
             headline = "Pruning…" if self.is_running else f"Which neurons can {shape_text(template)} do without?"
@@ -119,14 +119,14 @@ class PrunePage(Page[Steps]):
             self.hint.setText(f"{shape_text(steps[index].model)}: validation {steps[index].validation}")
             self.chart.setAccessibleDescription(self.hint.text())
         if index is None and steps:
-            index = steps.index(suggested_step(steps))
+            index = steps.index(recommended_step(steps))
         step = None if index is None else steps[index]
         self.ranking.show_step(step)
         self.preview.show_place(self.previews, index, shape_text(step.model) if step else "")
 
-    def _take_suggested(self) -> None:
+    def _take_recommended(self) -> None:
         if self.result:
-            self.take(self.result.index(suggested_step(self.result)))
+            self.take(self.result.index(recommended_step(self.result)))
 
 
 class Ranking(QWidget):
@@ -185,4 +185,6 @@ def _figure(steps: Sequence[Step], is_share: bool) -> Figure:
     total = len(steps) - 1 + steps_left(steps[-1].model.network)
     labels = [(float(index), f"{step.neurons:,}") for index, step in enumerate(steps)][:: total // 28 + 1]
     band = steps[0].validation.value - TOLERANCE, up[1]
-    return Figure((-0.5, total - 0.5), up, labels, ticks, series, band, steps.index(suggested_step(steps)), "suggested")
+    return Figure(
+        (-0.5, total - 0.5), up, labels, ticks, series, band, steps.index(recommended_step(steps)), "recommended"
+    )

@@ -2,14 +2,12 @@
 
 import math
 from collections.abc import Callable
-from functools import partial
 from itertools import pairwise
 from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QTransform
-from PySide6.QtWidgets import QLineEdit
 
 from nnbuilder.data.table import number_text
 from nnbuilder.engine.calls import Array
@@ -22,13 +20,13 @@ from nnbuilder.project.slices import Axis
 from nnbuilder.sizing.ranges import Comparison, Fit, compare_ranges, range_column, splits_of
 from nnbuilder.ui.canvas.diagram import paint_tag
 from nnbuilder.ui.frames import Frame
-from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, holding, labelled
+from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, labelled, panes
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.plots.base import pen, polyline
 from nnbuilder.ui.plots.region_plot import RegionPlot
 from nnbuilder.ui.runner import Job
 from nnbuilder.ui.theme import THEME, faded
-from nnbuilder.ui.widgets import GUTTER, Card, Readout, column, describe, splitter
+from nnbuilder.ui.widgets import Card, Field, Readout
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -50,8 +48,7 @@ class RangesPage(Page[Fits]):
         super().__init__(window, "ranges", "Fit", "Fit the canvas's network afresh: once, and once for each range")
         self.splits: tuple[float, ...] = ()
         self._splits_source: object = None
-        self.field = QLineEdit(placeholderText="click the plot, or type", maxLength=200)
-        describe(self.field, "Split at", "Values of the input, separated by commas")
+        self.field = Field("Split at", "Values of the input, separated by commas", "click the plot, or type", True)
         self.field.editingFinished.connect(self._read_field)
         self.per_range = CurveCard("One network per range", SplitPlot("One network per range"))
         self.single = CurveCard("One network", RegionPlot("One network"))
@@ -63,20 +60,17 @@ class RangesPage(Page[Fits]):
             "Put one network on the canvas, with an input for each split", self._take_with_inputs
         )
         self.conclusion.button.setText("Turn the splits into inputs")
-        left = column(self.per_range, self.conclusion, spacing=GUTTER)
-        left.setStretch(0, 1)
-        right = splitter(Qt.Orientation.Vertical, "ranges_right", {self.single: 50, self.with_inputs: 50})
-        body = splitter(Qt.Orientation.Horizontal, "ranges", {holding(left): 60, right: 40})
-        self.assemble([labelled(self.field, 220)], body)
+        body = panes("ranges", self.per_range, self.conclusion, {self.single: 50, self.with_inputs: 50}, share=60)
+        self.assemble([labelled(self.field, 220)], body, self.field)
 
     def hindrance(self, project: Project) -> Notice | None:
-        if (found := super().hindrance(project)) and project.data:
+        found = super().hindrance(project)
+        if project.data and not project.fits_data:
             return found
         try:
             range_column(project.model)
         except Refusal as refusal:
-            choose = partial(self.main_window.sidebar.data.choose_sample, "jump")
-            return Notice(str(refusal), {"Open the Jump sample": choose})
+            return self.offer_sample(str(refusal), "jump")
         return found
 
     def applies(self, origin: Project, project: Project) -> bool:

@@ -6,30 +6,27 @@ from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, NamedTuple
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit
-
 from nnbuilder import limits
 from nnbuilder.engine.activations import ACTIVATIONS, HIDDEN_ACTIVATIONS
 from nnbuilder.errors import Refusal
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Project
-from nnbuilder.project.names import counted
+from nnbuilder.project.names import counted, sizes_text
 from nnbuilder.project.sizing import axes_for, has_same_ends, numbers_in, problem_of
 from nnbuilder.sizing.candidates import Candidate, Recommendation, grid, percent, recommend
 from nnbuilder.sizing.problem import finish
 from nnbuilder.sizing.search import Search
 from nnbuilder.ui.modes.size.chart import Chart
 from nnbuilder.ui.modes.size.error_figure import error_figure
-from nnbuilder.ui.modes.size.page import NO_DATA, Conclusion, Page, drive, holding, labelled
+from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, labelled, panes
 from nnbuilder.ui.modes.size.previews import PreviewCard, Previews
 from nnbuilder.ui.modes.size.tiles import Tile, TileGrid
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.plots.legend import Entry, Legend
 from nnbuilder.ui.runner import Job
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import GUTTER, Card, Choice, Readout, column, describe, splitter
+from nnbuilder.ui.widgets import Card, Choice, Field, Readout, describe
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
@@ -85,19 +82,16 @@ class SearchPage(Page[Found]):
         for view in self.tiles, self.chart:
             view.pointed.connect(self._point)
             view.taken.connect(self.take)
-        left = column(self.heat_map, self.conclusion, spacing=GUTTER)
-        left.setStretch(0, 1)
-        right = splitter(Qt.Orientation.Vertical, "search_right", {fit: 48, self.preview: 52})
         sized = {self.widths: 128, self.depths: 62, self.folds: 36, self.epochs: 52, self.activation: 100}
-        self.assemble(
-            [labelled(*each) for each in sized.items()],
-            splitter(Qt.Orientation.Horizontal, "search", {holding(left): 64, right: 36}),
-        )
+        body = panes("search", self.heat_map, self.conclusion, {fit: 48, self.preview: 52})
+        self.assemble([labelled(*each) for each in sized.items()], body, self.widths)
 
     def hindrance(self, project: Project) -> Notice | None:
+        """The canvas does not matter, since the search brings its own networks."""
         if project.data is None:
-            return Notice(NO_DATA)
-        return None if len(project.split.training) > 1 else Notice("There are too few training rows to search on.")
+            return super().hindrance(project)
+        is_enough = len(project.split.training) > 1
+        return None if is_enough else self.offer_sample("There are too few training rows to search on.")
 
     def caveat(self, origin: Project, project: Project) -> str:
         if self.result and project.fits_data and not has_same_ends(self.result.search.problem.model, project.model):
@@ -135,9 +129,9 @@ class SearchPage(Page[Found]):
         self._show_tiles(candidates, advice, template)
         self.chart.show_figure(error_figure(candidates, advice))
         entries = [Entry("training", colors.accent), Entry("validation", colors.held_out)]
-        self.legend.show_entries(
-            [*entries, Entry("deeper", colors.muted, "dashes"), Entry("unfinished", colors.muted, "ring")]
-        )
+        entries += [Entry("deeper", colors.muted, "dashes")]
+        entries += [Entry("dropped early", colors.muted, "ring")] * any(each.state == "dropped" for each in candidates)
+        self.legend.show_entries(entries)
         is_classes = bool(project.data and project.data.classes)
         meaning = "share of rows wrong" if is_classes else "share of variance unexplained"
         self.hint.setText(meaning + (" · click a size to put it on the canvas" if advice else ""))
@@ -243,16 +237,15 @@ class SearchPage(Page[Found]):
     def _choose_activation(self, name: str) -> None:
         self._chosen_activation = name
 
-    def _field(self, name: str, tip: str, usual: str = "") -> QLineEdit:
-        field = QLineEdit(placeholderText=usual, maxLength=80)
-        field.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        describe(field, name, tip)
+    def _field(self, name: str, tip: str, usual: str = "") -> Field:
+        field = Field(name, tip, usual, is_list=not usual)
         field.textEdited.connect(self.refresh)
         field.returnPressed.connect(self.run)
+        field.editingFinished.connect(partial(field.setModified, False))
         return field
 
 
-def _one_number(field: QLineEdit) -> int | None:
+def _one_number(field: Field) -> int | None:
     text = field.text().strip().replace(",", "")
     if text and text != "auto" and not text.isdecimal():
         raise Refusal(f'{field.accessibleName()} takes one whole number, not "{text}". Empty it for the usual value.')
@@ -260,7 +253,7 @@ def _one_number(field: QLineEdit) -> int | None:
 
 
 def _shape(candidate: Candidate, template: Model) -> str:
-    return " → ".join(f"{size:,}" for size in (template.layers[0], *candidate.hidden, template.layers[-1]))
+    return sizes_text((template.layers[0], *candidate.hidden, template.layers[-1]))
 
 
 def _tip(candidate: Candidate, template: Model) -> str:

@@ -4,25 +4,25 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
-from PySide6.QtCore import Qt
-
 from nnbuilder.project.document import Project
 from nnbuilder.project.names import shape_text
 from nnbuilder.project.sizing import has_same_ends, problem_of
 from nnbuilder.sizing.starts import GOAL, STARTS, Start, Starts, best_start, verdict
 from nnbuilder.ui.modes.size.chart import Chart, Dot, Figure, score_axis, score_text
-from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, holding, labelled
+from nnbuilder.ui.modes.size.page import Conclusion, Page, drive, labelled, panes
 from nnbuilder.ui.modes.size.previews import PreviewCard, Previews
 from nnbuilder.ui.modes.size.tiles import Tile, TileGrid
 from nnbuilder.ui.notices import Notice
 from nnbuilder.ui.runner import Job
 from nnbuilder.ui.theme import THEME
-from nnbuilder.ui.widgets import GUTTER, Card, Label, NumberField, Readout, column, splitter
+from nnbuilder.ui.widgets import Card, Label, NumberField, Readout
 
 if TYPE_CHECKING:
     from nnbuilder.ui.window import MainWindow
 
 PER_ROW = 5
+HEATS = {False: (0.0, 0.15), True: (0.55, 1.0)}
+FINEST_SPAN = 0.005
 INTRODUCTION = (
     "A network may be able to represent the answer, and training may still not find it. "
     f"Train it from {STARTS} random starts at once to see how often it does."
@@ -52,11 +52,8 @@ class StartsPage(Page[Results]):
         for view in self.tiles, self.chart:
             view.pointed.connect(self._point)
             view.taken.connect(self.take)
-        left = column(self.card, self.conclusion, spacing=GUTTER)
-        left.setStretch(0, 1)
-        right = splitter(Qt.Orientation.Vertical, "starts_right", {ranked: 40, self.preview: 60})
-        goal = labelled(self.goal, 52, self.unit)
-        self.assemble([goal], splitter(Qt.Orientation.Horizontal, "starts", {holding(left): 64, right: 36}))
+        body = panes("starts", self.card, self.conclusion, {ranked: 40, self.preview: 60})
+        self.assemble([labelled(self.goal, 52, self.unit)], body, self.goal)
 
     def applies(self, origin: Project, project: Project) -> bool:
         first, second = ((each.model.layers, each.network.activations) for each in (origin, project))
@@ -87,7 +84,8 @@ class StartsPage(Page[Results]):
         metric = "training accuracy" if is_share else "training R²"
         self.hint.setText(metric + (" · click a start to put it on the canvas" if best else ""))
         self.previews.want(project, project.model, [start.model for start in starts])
-        self.tiles.show_tiles([self._tile(index, start, start is best) for index, start in enumerate(starts)])
+        heats = _heats(starts, self._goal)
+        self.tiles.show_tiles([self._tile(at, start, heats.get(at), start is best) for at, start in enumerate(starts)])
         self.chart.show_figure(self._figure(starts))
         if done := [start for start in starts if start.state in ("finished", "diverged")]:
             tally, meaning = verdict(done, self._goal)
@@ -105,7 +103,7 @@ class StartsPage(Page[Results]):
     def _is_share(self) -> bool:
         return bool(self.session.project.model.classes)
 
-    def _tile(self, index: int, start: Start, is_best: bool) -> Tile:
+    def _tile(self, index: int, start: Start, heat: float | None, is_best: bool) -> Tile:
         place, seed = divmod(index, PER_ROW), f"seed {start.seed}"
         if start.score is None:
             word = "diverged" if start.state == "diverged" else seed
@@ -116,7 +114,7 @@ class StartsPage(Page[Results]):
             *place,
             figure=("✓ " if start.reaches(self._goal) else "") + score_text(start.score.value, self._is_share),
             details=[seed if is_finished else "training…"],
-            heat=float(start.reaches(self._goal)) if is_finished else None,
+            heat=heat,
             picture=preview.picture if preview else None,
             badge="on the canvas" if is_on_canvas else "best" if is_best else "",
             tip=f"Start {index + 1}, {seed}: training {start.score} at epoch {start.epochs:,}."
@@ -151,3 +149,18 @@ class StartsPage(Page[Results]):
     def _set_goal(self, typed: float) -> None:
         self._goal = min(max(typed / (100 if self._is_share else 1), 0.0), 1.0)
         self.refresh()
+
+
+def _heats(starts: Sequence[Start], goal: float) -> dict[int, float]:
+    """Successes are strong and failures pale. Within each, the better score is the stronger."""
+    heats: dict[int, float] = {}
+    for succeeds, (least, most) in HEATS.items():
+        scores = {
+            index: max(start.score.value, -1)
+            for index, start in enumerate(starts)
+            if start.score and start.state == "finished" and start.reaches(goal) == succeeds
+        }
+        best = max(scores.values(), default=0)
+        span = max(best - min(scores.values(), default=0), FINEST_SPAN)
+        heats |= {index: most - (most - least) * (best - score) / span for index, score in scores.items()}
+    return heats

@@ -19,6 +19,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnbuilder.ui.canvas.diagram import first_that_fits
 from nnbuilder.ui.containment import painting, shielded
+from nnbuilder.ui.keyboard import ARROWS
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.shading import SHADES, ramp
 from nnbuilder.ui.theme import THEME, font
@@ -27,8 +28,7 @@ from nnbuilder.ui.widgets import as_html, describe
 GAP = 8
 INSET = 4
 LINE = 16
-ROW_LABELS, COLUMN_LABELS = 66, 20
-ARROWS = {Qt.Key.Key_Left: (0, -1), Qt.Key.Key_Right: (0, 1), Qt.Key.Key_Up: (-1, 0), Qt.Key.Key_Down: (1, 0)}
+ROW_LABELS, COLUMN_LABELS = 66, 28
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 
 
@@ -135,7 +135,7 @@ class TileGrid(QWidget):
         if key in ENTER:
             self._take(self.current)
         elif key in ARROWS and self.tiles:
-            here, (down, right) = self.tiles[self.current or 0], ARROWS[key]
+            here, (right, down) = self.tiles[self.current or 0], ARROWS[key]
             distances = {
                 index: abs(tile.column - here.column - right)
                 for index, tile in enumerate(self.tiles)
@@ -160,9 +160,12 @@ class TileGrid(QWidget):
         for place, text in enumerate(self._row_labels):
             area = QRectF(0, rows[place].top(), ROW_LABELS - 2, rows[place].height())
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
+        rule = rows[0].bottom() + GAP if rows else 0
         for place, text in enumerate(self._column_labels):
-            area = QRectF(columns[place].left(), rows[0].bottom() + GAP / 2 - 1, columns[place].width(), COLUMN_LABELS)
+            area = QRectF(columns[place].left(), rule + 3, columns[place].width(), LINE + 2)
             first_that_fits(painter, area, THEME.colors.muted, text, text.split()[0])
+        if self._column_labels:
+            painter.fillRect(QRectF(0, round(rule), self.width(), 1), THEME.colors.border)
         if len(self._column_labels) > 2 and any(tile.heat is not None for tile in self.tiles):
             _paint_key(painter, QRectF(self.width() - 200, rows[0].top(), 196, LINE))
 
@@ -177,7 +180,7 @@ def _paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
     painter.setBrush(fill)
     painter.drawRoundedRect(box, 7, 7)
     inner = box.adjusted(INSET, INSET, -INSET, -INSET)
-    lines = 2 if tile.figure and tile.details and inner.height() >= (100 if tile.picture else 2 * LINE) else 1
+    lines = 2 if tile.figure and tile.details and inner.height() >= (84 if tile.picture else 2 * LINE) else 1
     words = QRectF(inner.left(), inner.center().y() - lines * LINE / 2, inner.width(), lines * LINE)
     if tile.picture and inner.height() >= 48:
         words.moveBottom(inner.bottom() + 1)
@@ -203,7 +206,9 @@ def _heat_color(heat: float) -> QColor:
 
 
 def _paint_picture(painter: QPainter, picture: QImage, box: QRectF) -> None:
-    outline = QPainterPath()
+    """As a square in the middle of the box, so that a circle stays one."""
+    side, centre = min(box.width(), box.height()), box.center()
+    box, outline = QRectF(centre.x() - side / 2, centre.y() - side / 2, side, side), QPainterPath()
     outline.addRoundedRect(box, 4, 4)
     painter.save()
     painter.setClipPath(outline)
