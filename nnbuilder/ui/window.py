@@ -122,8 +122,8 @@ class MainWindow(QMainWindow):
             runner.close()
 
     def _show_training(self) -> None:
-        """The other modes show other networks, or none, so Train would seem to do nothing there."""
-        if self.trainer.is_running:
+        """Predict follows training. The other modes show other networks, so Train would seem to do nothing there."""
+        if self.trainer.is_running and self.toolbar.modes.current != "Predict":
             self.show_mode("Build")
 
     def _add_node(self, kind: NodeKind) -> None:

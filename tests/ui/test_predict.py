@@ -8,6 +8,8 @@ from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QUrl
 from PySide6.QtWidgets import QApplication
 
 import nnbuilder
+from nnbuilder.data.samples import generate_for_shape
+from nnbuilder.project import binding
 from nnbuilder.ui.widgets import Field
 from tests.ui.driving import drag_over, stroke
 from tests.ui.files import (
@@ -95,7 +97,7 @@ def test_regression_shows_the_value(user):
 
 
 def test_many_columns_come_a_page_at_a_time(user):
-    user.sample("digits")
+    user.session.apply("Widen", lambda project: binding.start_project(generate_for_shape(64, 3, "classification", 0)))
     mode = predict_mode(user)
     user.click(mode.example)
     user.choose(mode.form.pages, mode.form.pages.itemText(1))
@@ -178,6 +180,7 @@ def test_a_mode_starts_in_a_field_that_leaves_the_window_its_keys(user, tmp_path
     user.key(Qt.Key.Key_Space)
     assert user.window.trainer.is_running and field.text() == text
     user.window.trainer.pause()
+    press(user, key)
     type_in(user, field, "2")
     with answering(user, tmp_path / "out"):
         press(user, Qt.Key.Key_E)

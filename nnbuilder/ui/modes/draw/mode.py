@@ -62,7 +62,6 @@ class DrawMode(QStackedWidget):
         self.network.smallest.toggled.connect(self._ask)
         self.pen.changed.connect(self._ask)
         self.deducer.judged.connect(self._offer_line)
-        window.trainer.state_changed.connect(self._explain_training)
         Follower(self, self._refresh, self._session.edited, THEME.changed)
 
     def use(self) -> None:
@@ -132,11 +131,3 @@ class DrawMode(QStackedWidget):
         remedies = {"Soften and train": self.soften, "Train from random weights": self.train_from_random}
         text = "This network classifies exactly as you drew, with no training."
         self._session.notify(Notice(text, remedies, is_problem=False))
-
-    def _explain_training(self) -> None:
-        if self.isVisible() and self._window.trainer.state == "training":
-            remedies: dict[str, Callable[[], object]] = {"Watch it": partial(self._window.show_mode, "Build")}
-            if self.deducer.answer and self.deducer.answer.model:
-                remedies["Soften and train the drawn one"] = self.soften
-            text = "The network on the canvas is training, not the one shown here."
-            self._session.notify(Notice(text, remedies, is_problem=False))
