@@ -59,13 +59,6 @@ def in_raw_units(model: Model) -> Network:
     return rescale_outputs(network, outputs, [UNSCALED] * len(outputs)) if outputs else network
 
 
-def from_raw_units(model: Model, raw: Network) -> Network:
-    """The reverse of `in_raw_units`."""
-    inputs, outputs = _scalings(model)
-    network = rescale_inputs(raw, [UNSCALED] * len(inputs), inputs)
-    return rescale_outputs(network, [UNSCALED] * len(outputs), outputs) if outputs else network
-
-
 def equation(model: Model, level: int, index: int, most_terms: int = 12) -> str:
     """Such as "N2 = tanh(0.5·x1 + 1.81·x2 + 1.21)". The bias is always there."""
     units = units_of(model, level)

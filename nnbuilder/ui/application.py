@@ -12,6 +12,7 @@ from PySide6.QtCore import QSettings, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication
 
+from nnbuilder.errors import Refusal
 from nnbuilder.ui.advice import LIBRARY_HELP, explain
 from nnbuilder.ui.first_run import FirstRunHints
 from nnbuilder.ui.layout_memory import LayoutMemory
@@ -99,5 +100,6 @@ def _report(window: MainWindow, kind: type[BaseException], error: BaseException,
     traceback.print_exception(kind, error, trace)
     cause = "There is not enough memory for that" if issubclass(kind, MemoryError) else "Something went wrong"
     text = f"{cause} ({kind.__name__}: {str(error)[:160]}). Your work is unchanged."
+    text = str(error) if isinstance(error, Refusal) else text
     if window.session.notice is None or window.session.notice.text != text:
         window.session.notify(Notice(text))

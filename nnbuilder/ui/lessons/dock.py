@@ -5,11 +5,13 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QEvent, QObject
 from PySide6.QtWidgets import QBoxLayout, QWidget
 
+from nnbuilder.ui.containment import shielded
 from nnbuilder.ui.panels.sidebar import WIDTH as SIDEBAR_WIDTH
 from nnbuilder.ui.widgets import column
 
 if TYPE_CHECKING:
-    from nnbuilder.ui.window import MainWindow
+    from nnbuilder.ui.containment import shielded
+from nnbuilder.ui.window import MainWindow
 
 WORKSPACE_WIDTH = 1_008
 NARROWEST, WIDEST = SIDEBAR_WIDTH, 340
@@ -59,6 +61,7 @@ class Dock(QWidget):
         self._panel.setProperty("under", not (is_beside or is_empty))
         self._panel.style().polish(self._panel)
 
+    @shielded
     def eventFilter(self, watched: QObject, event: QEvent) -> bool:
         if event.type() == QEvent.Type.Resize and self._is_open:
             self.arrange()
