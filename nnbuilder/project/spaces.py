@@ -10,7 +10,7 @@ from nnbuilder.engine.evaluation import trace
 from nnbuilder.engine.network import Network
 from nnbuilder.errors import Progress, no_progress
 from nnbuilder.model.model import Model
-from nnbuilder.model.outputs import Values
+from nnbuilder.project.equations import units_of
 from nnbuilder.project.names import node_name
 from nnbuilder.project.slices import MARGIN, Axis
 
@@ -130,15 +130,15 @@ def _as_it_is(model: Model, level: int, values: Array) -> Space:
     low, high = low - margin, high + margin
     axes = tuple(
         Axis(node_name(model, level, index), low[index] * scale + mean, high[index] * scale + mean, 0)
-        for index, (mean, scale) in enumerate(_units(model, level))
+        for index, (mean, scale) in enumerate(_scalings(model, level))
     )
     cuts = _cuts(network.live_matrices[level], low, np.diag(high - low)) if level < network.output_level else None
     return Space(level, axes, (values - low) / (high - low), cuts)
 
 
-def _units(model: Model, level: int) -> list[tuple[float, float]]:
+def _scalings(model: Model, level: int) -> Array:
     """Each node's mean and scale."""
-    known = [node.scaling if node else (0.0, 1.0) for node in model.inputs] if level == 0 else []
-    if level == model.network.output_level and isinstance(model.output, Values):
-        known = [(target.mean, target.scale) for target in model.output.columns]
-    return (known + [(0.0, 1.0)] * model.layers[level])[: model.layers[level]]
+    units = units_of(model, max(level, 1))
+    return np.transpose(
+        [units.neuron_means, units.neuron_scales] if level else [units.source_means, units.source_scales]
+    )

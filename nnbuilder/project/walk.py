@@ -22,6 +22,7 @@ from nnbuilder.project.names import layer_name
 from nnbuilder.project.slices import Slice
 
 STEP_LABEL = "Step on one row"
+RUNS_AWAY = "This step would make the weights run away. Lower the learning rate."
 
 
 class Stage(NamedTuple):
@@ -106,7 +107,7 @@ def take_step(project: Project, case: Case) -> Project:
     """Make the update that `walk` shows. The optimizer remembers it, as it would in training."""
     update = walk(project, case, with_update=True).update
     if update is None:
-        raise Refusal("This step would make the weights run away. Lower the learning rate.")
+        raise Refusal(RUNS_AWAY)
     history = replace(project.history.marked(STEP_LABEL), memory=update.memory)
     return replace(project.with_weights(update.network), history=history)
 

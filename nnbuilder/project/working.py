@@ -18,7 +18,7 @@ from nnbuilder.model.outputs import Classes, Values, winners
 from nnbuilder.project.equations import UNSCALED, factor, number, products_text, units_of
 from nnbuilder.project.names import counted, layer_name, node_name
 from nnbuilder.project.tuning import Weight
-from nnbuilder.project.walk import Stage, Walk
+from nnbuilder.project.walk import RUNS_AWAY, Stage, Walk
 
 LARGEST_EXPONENT = 30
 CLASSES_BEFORE_LOSS = 4
@@ -235,7 +235,7 @@ def _delta_working(walk: Walk, level: int, index: int, most_terms: int) -> str:
 def _update_caption(walk: Walk) -> str:
     settings, memory = walk.project.settings, walk.project.history.memory
     if walk.update is None or walk.loss is None:
-        return "This step would make the weights run away. Lower the learning rate."
+        return RUNS_AWAY
     optimizer = OPTIMIZERS[settings.optimizer]
     assumed = ["on this row alone", f"at rate {settings.learning_rate:g}"]
     if optimizer.averages:

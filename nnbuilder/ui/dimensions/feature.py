@@ -10,7 +10,8 @@ from nnbuilder.project.boundaries import MOST_PIECES, has_pieces, is_straight
 from nnbuilder.project.collapse import is_linear
 from nnbuilder.project.names import layer_name, node_name
 from nnbuilder.ui.dimensions.equation import Equation
-from nnbuilder.ui.dimensions.overlay import MOST_SHEETS, PIECES, Focus, Overlay, tints_of
+from nnbuilder.ui.dimensions.marks import MOST_SHEETS, PIECES, Focus
+from nnbuilder.ui.dimensions.overlay import Overlay, tints_of
 from nnbuilder.ui.dimensions.views import FLAT, PAD, SOLID, TIPS, views_for
 from nnbuilder.ui.frames import MOST_LINES
 from nnbuilder.ui.plots.legend import Entry

@@ -1,24 +1,20 @@
 """Painted over the flat plot: the boundaries of one layer, the side of the selected neuron, and a curve's pieces."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from nnbuilder.engine.calls import Array
-from nnbuilder.errors import Progress
 from nnbuilder.model.model import Model
-from nnbuilder.project.boundaries import Pieces, has_pieces, has_side, pieces_on, sides_on
-from nnbuilder.project.document import Project
+from nnbuilder.project.boundaries import Pieces
 from nnbuilder.project.names import node_name
-from nnbuilder.project.slices import Slice
 from nnbuilder.ui.canvas.diagram import paint_tag
 from nnbuilder.ui.dimensions.feed import Feed
-from nnbuilder.ui.frames import MOST_LINES, Curves, grid_steps, positive_side, zero_curves
+from nnbuilder.ui.dimensions.marks import Focus, Marks, make_marks
+from nnbuilder.ui.frames import Curves
 from nnbuilder.ui.live import Live
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
 from nnbuilder.ui.plots.region_plot import RegionPlot
@@ -27,61 +23,9 @@ from nnbuilder.ui.runner import Work
 from nnbuilder.ui.shading import neuron_colors
 from nnbuilder.ui.theme import THEME, faded, font
 
-PIECES = 0
-"""In place of a level: the pieces of a fitted curve."""
 MOST_NAMED = 6
-MOST_SHEETS = 5
-"""Bent boundaries in three dimensions hide one another."""
 BAND = 8
 """How many pixels beside a first-layer neuron's line show its side. Shading it all would hide the classes."""
-
-
-class Focus(NamedTuple):
-    """Whose boundaries are wanted."""
-
-    level: int
-    selected: int | None = None
-    hovered: int | None = None
-
-    @classmethod
-    def of(cls, model: Model, level: int, pointer: Pointer) -> "Focus":
-        def with_side(node: object) -> int | None:
-            place = model.network.find(node) if isinstance(node, int) else None
-            return node if isinstance(node, int) and place and has_side(model, place[0]) else None
-
-        return cls(level, with_side(pointer.selected), with_side(pointer.hovered))
-
-    @property
-    def lit(self) -> tuple[int, ...]:
-        return tuple(node for node in (self.selected, self.hovered) if node is not None)
-
-    def nodes(self, model: Model, most: int = MOST_LINES) -> list[int]:
-        """The output's boundary is always there, so it is not among them unless it is lit."""
-        layer = model.network.ids[self.level][:most] if 0 < self.level < model.network.output_level else ()
-        return list(dict.fromkeys((*layer, *self.lit)))
-
-
-@dataclass(frozen=True, eq=False)
-class Marks:
-    model: Model
-    cut: Slice
-    focus: Focus
-    boundaries: Mapping[int, Curves]
-    side: Curves = ()
-    """The outlines of the selected neuron's side."""
-    pieces: Pieces | None = None
-
-
-def make_marks(project: Project, cut: Slice, focus: Focus, progress: Progress) -> Marks:
-    model = project.model
-    pieces = pieces_on(model, cut, focus.lit, progress) if focus.level == PIECES and has_pieces(model, cut) else None
-    # The plot draws the first layer's lines itself.
-    nodes = [focus.selected] if focus.level == 1 and focus.selected is not None else []
-    nodes += [node for node in focus.nodes(model) if focus.level != 1 or node not in model.network.ids[1]]
-    nodes = [node for node in nodes if not (pieces and node in pieces.curves)]
-    sides = sides_on(model, cut, grid_steps(project, len(cut.shown), True), nodes, progress)
-    side = positive_side(cut, sides[focus.selected]) if focus.selected in sides else ()
-    return Marks(model, cut, focus, {node: zero_curves(cut, values) for node, values in sides.items()}, side, pieces)
 
 
 def tints_of(model: Model, nodes: Mapping[int, object]) -> dict[int, str]:

@@ -16,9 +16,9 @@ from nnbuilder.project.document import Project
 from nnbuilder.project.slices import Axis, Slice, axis_of
 from nnbuilder.project.surfaces import dividing_surface, flat_cut, height_surface
 from nnbuilder.ui.dimensions.box import Scene
-from nnbuilder.ui.dimensions.overlay import MOST_SHEETS, Focus
+from nnbuilder.ui.dimensions.marks import MOST_SHEETS, Focus
 from nnbuilder.ui.frames import grid_steps, zero_curves
-from nnbuilder.ui.plots.points import Points, points_on, shown_rows
+from nnbuilder.ui.plots.points import Points, points_on, shown_rows, target_axis
 
 SOLID_STEPS, HEIGHT_STEPS, FLOOR_STEPS = 15, 21, 33
 
@@ -37,8 +37,7 @@ def stage(project: Project, cut: Slice, focus: Focus, progress: Progress) -> Sta
     if project.data:
         axes, points, places = _placed(cut, project.data, project.split)
     elif len(axes) == 2:
-        target = _target(project, cut)
-        axes += (Axis(target.column, target.mean - 3 * target.scale, target.mean + 3 * target.scale, target.mean),)
+        axes += (target_axis(_target(project, cut)),)
     fill = _in_space if len(cut.shown) == 3 else _over_floor
     with np.errstate(all="ignore"):
         return Staged(project, focus, fill(Scene(axes, places), project, cut, focus, progress), points)

@@ -12,7 +12,8 @@ from nnbuilder.ui.containment import painting
 from nnbuilder.ui.dimensions.box import BoxPainter, Turntable
 from nnbuilder.ui.dimensions.dots import Dots, DotsCache, dot_at, ring
 from nnbuilder.ui.dimensions.feed import Feed
-from nnbuilder.ui.dimensions.overlay import MOST_NAMED, Focus, draw_tag, tints_of
+from nnbuilder.ui.dimensions.marks import Focus
+from nnbuilder.ui.dimensions.overlay import MOST_NAMED, draw_tag, tints_of
 from nnbuilder.ui.dimensions.scenes import Staged, stage
 from nnbuilder.ui.dimensions.views import has_solid
 from nnbuilder.ui.keyboard import paint_focus_ring

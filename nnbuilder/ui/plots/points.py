@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QGraphicsItem
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import HELD_OUT, NO_TARGET, Rows, Split
 from nnbuilder.engine.calls import Array
+from nnbuilder.model.outputs import Target
 from nnbuilder.project.equations import number
 from nnbuilder.project.slices import MARGIN, Axis, Slice, axis_of
 from nnbuilder.ui.frames import VALUE_SPAN
@@ -46,6 +47,11 @@ def shown_rows(split: Split) -> Rows:
         return np.flatnonzero(split.roles != NO_TARGET)
     rows: Rows = np.random.default_rng(SHOWN_SEED).choice(len(split.roles), MOST_POINTS, replace=False)
     return np.compress(split.roles[rows] != NO_TARGET, rows)
+
+
+def target_axis(target: Target) -> Axis:
+    """For a model with no data to measure it by."""
+    return Axis(target.column, target.mean - 3 * target.scale, target.mean + 3 * target.scale, target.mean)
 
 
 def points_on(cut: Slice, data: Dataset, split: Split) -> Points:

@@ -11,7 +11,7 @@ from nnbuilder.project.slices import Axis
 from nnbuilder.ui.frames import Curves, Frame
 from nnbuilder.ui.pictures import class_indexes
 from nnbuilder.ui.plots.base import Plot, in_pixels, inverse, pen, polyline
-from nnbuilder.ui.plots.points import PROBABILITY, Points, PointsItem, points_on
+from nnbuilder.ui.plots.points import PROBABILITY, Points, PointsItem, points_on, target_axis
 from nnbuilder.ui.shading import neuron_colors
 from nnbuilder.ui.theme import THEME, faded
 
@@ -216,6 +216,5 @@ def _upright_axis(frame: Frame) -> Axis:
     if len(frame.cut.shown) == 2:
         return frame.cut.axes[1]
     if isinstance(output, Values) and output.columns:
-        target = output.columns[frame.cut.target_among(len(output.columns))]
-        return Axis(target.column, target.mean - 3 * target.scale, target.mean + 3 * target.scale, target.mean)
+        return target_axis(output.columns[frame.cut.target_among(len(output.columns))])
     return PROBABILITY
