@@ -141,5 +141,5 @@ def test_the_matrices_multiply_out(name):
         weights, x, biases, z, a = products.matrices(level)
         for found, expected in (weights @ x + biases, sums[level]), (z, sums[level]), (a, outputs[level]):
             np.testing.assert_allclose(found, expected.T, atol=1e-9)
-        left, right = products.explain(Cell(level, SUMS, 0, 5)).split(": ")[1].split(" = ")
+        left, right = products.explain(Cell(level, SUMS, 0, 5)).rsplit(": ", 1)[1].split(" = ")
         assert [work_out(left), work_out(right)] == pytest.approx([z[0, 5]] * 2, abs=5e-3, rel=2e-3)

@@ -15,6 +15,7 @@ from nnbuilder.project.document import Project
 from nnbuilder.ui.dimensions.box import Camera
 from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.theme import THEME
+from tests.project.by_hand import example
 from tests.project.pen import DIGITS
 from tests.ui.driving import Driver, stroke
 from tests.ui.files import open_file
@@ -130,8 +131,8 @@ def test_the_selector_goes_from_lines_through_curves_to_the_output(user, views):
 
 
 def test_one_class_of_several_is_outlined_where_it_wins(user, views):
-    show(user, "blobs")
-    user.train(epochs=30)
+    user.session.open(example("blobs", epochs=30))
+    settle(user)
     node = select(user, 2, 2)
     scores = sums(user.project.model, np.vstack(views.overlay.marks.boundaries[node]), 2)
     assert np.abs(scores[:, 2] - scores[:, :2].max(1)).max() < 0.05
