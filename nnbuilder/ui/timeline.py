@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor, QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from nnbuilder.project.history import History
+from nnbuilder.project.names import shape_text
 from nnbuilder.project.replay import replayed, stops
 from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.plots.loss import Pin, thinned
@@ -124,7 +125,7 @@ class Timeline(QWidget):
 
     def _pin(self) -> None:
         project, (_, training, held_out) = self._session.project, self._live.scores
-        shape = "-".join(map(str, project.model.layers)) if len(project.model.layers) <= 6 else "deep"
+        shape = shape_text(project.model) if len(project.model.layers) <= 6 else "deep"
         score = f"held-out {held_out}" if held_out else f"training {training}" if training else ""
         curve = thinned(project.history.without_future().losses)[:, [0, 2 if held_out else 1]]
         self._show_pins([*self._loss.pins, Pin(f"{shape}: {score}", curve)][-MOST_PINS:])
