@@ -10,8 +10,7 @@ from nnbuilder.ui.panels.sidebar import WIDTH as SIDEBAR_WIDTH
 from nnbuilder.ui.widgets import column
 
 if TYPE_CHECKING:
-    from nnbuilder.ui.containment import shielded
-from nnbuilder.ui.window import MainWindow
+    from nnbuilder.ui.window import MainWindow
 
 WORKSPACE_WIDTH = 1_008
 NARROWEST, WIDEST = SIDEBAR_WIDTH, 340
