@@ -12,7 +12,6 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.ui.containment import is_svg
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.points import Points, point_styles
-from nnbuilder.ui.plots.region_plot import REACH
 from nnbuilder.ui.theme import THEME
 
 STAMPS_IN_A_ROW = 64
@@ -65,11 +64,6 @@ class DotsCache:
         if self._kept is None or self._kept[0] != key:
             self._kept = key, Dots(point_styles(points, data) if points and data else [], size, pixel_ratio)
         return self._kept[1]
-
-
-def dot_at(pixels: Array, point: QPointF) -> int | None:
-    distances = np.hypot(*(pixels - (point.x(), point.y())).T)
-    return int(distances.argmin()) if len(pixels) and distances.min() <= REACH else None
 
 
 def ring(painter: QPainter, pixels: Array) -> None:

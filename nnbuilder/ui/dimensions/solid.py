@@ -10,7 +10,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from nnbuilder.project.names import node_name
 from nnbuilder.ui.containment import painting
 from nnbuilder.ui.dimensions.box import BoxPainter, Turntable
-from nnbuilder.ui.dimensions.dots import Dots, DotsCache, dot_at, ring
+from nnbuilder.ui.dimensions.dots import Dots, DotsCache, ring
 from nnbuilder.ui.dimensions.feed import Feed
 from nnbuilder.ui.dimensions.marks import Focus
 from nnbuilder.ui.dimensions.overlay import MOST_NAMED, draw_tag, tints_of
@@ -18,6 +18,7 @@ from nnbuilder.ui.dimensions.scenes import Staged, stage
 from nnbuilder.ui.dimensions.views import has_solid
 from nnbuilder.ui.keyboard import paint_focus_ring
 from nnbuilder.ui.live import Live
+from nnbuilder.ui.plots.region_plot import dot_at
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.runner import Work
 from nnbuilder.ui.session import Session

@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QMouseEvent, QPainter, QTransform
 
+from nnbuilder.engine.calls import Array
 from nnbuilder.model.outputs import Values
 from nnbuilder.project.slices import Axis
 from nnbuilder.ui.frames import Curves, Frame
@@ -88,10 +89,10 @@ class RegionPlot(Plot):
         return nearest if nearest is not None and distances[nearest] <= REACH else None
 
     def row_at(self, pixel: QPointF) -> int | None:
-        if self.points is None or not len(self.points.rows):
+        if self.points is None:
             return None
-        distances = np.hypot(*(in_pixels(self.points.places, self.to_pixels()) - (pixel.x(), pixel.y())).T)
-        return int(self.points.rows[distances.argmin()]) if distances.min() <= REACH else None
+        dot = dot_at(in_pixels(self.points.places, self.to_pixels()), pixel)
+        return None if dot is None else int(self.points.rows[dot])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.data_point(event)
@@ -197,6 +198,11 @@ class RegionPlot(Plot):
             return curves
         low, high = self.view_box.viewRange()[1]
         return [curve * (1, high - low) + (0, low) for curve in curves]
+
+
+def dot_at(pixels: Array, point: QPointF) -> int | None:
+    distances = np.hypot(*(pixels - (point.x(), point.y())).T)
+    return int(distances.argmin()) if len(pixels) and distances.min() <= REACH else None
 
 
 def distance_to(curves: Curves, pixel: QPointF, to_pixels: QTransform) -> float:

@@ -10,10 +10,11 @@ from PySide6.QtWidgets import QToolTip
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.containment import painting, shielded
 from nnbuilder.ui.dimensions.box import BoxPainter, Turntable, ticks
-from nnbuilder.ui.dimensions.dots import Dots, DotsCache, dot_at, ring
+from nnbuilder.ui.dimensions.dots import Dots, DotsCache, ring
 from nnbuilder.ui.dimensions.overlay import tints_of
 from nnbuilder.ui.keyboard import paint_focus_ring
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
+from nnbuilder.ui.plots.region_plot import dot_at
 from nnbuilder.ui.pointer import Pointer
 from nnbuilder.ui.tabs.layers.panels import Panel, Panels
 from nnbuilder.ui.theme import THEME, faded, font

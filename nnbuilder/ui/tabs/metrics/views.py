@@ -13,9 +13,9 @@ from nnbuilder.data.table import Table
 from nnbuilder.project.asking import value_text
 from nnbuilder.project.handwriting import images_of
 from nnbuilder.project.metrics import ClassMetrics, ValueMetrics
-from nnbuilder.ui.dimensions.dots import dot_at
 from nnbuilder.ui.dimensions.pad import shaded
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
+from nnbuilder.ui.plots.region_plot import dot_at
 from nnbuilder.ui.text_table import MOST_FITTED, ROW_HEIGHT, Cells, TextTable, row_number
 from nnbuilder.ui.theme import THEME, faded, font
 from nnbuilder.ui.widgets import describe
