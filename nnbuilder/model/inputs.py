@@ -211,9 +211,7 @@ def mean_and_scale(values: Array, name: str) -> tuple[float, float]:
     if low == high:
         return low, 1.0
     if high - low < 1 / LARGEST:
-        raise Refusal(
-            f'The numbers in "{name}" are too close together to use. Rescale the column or leave it out.'
-        )
+        raise Refusal(f'The numbers in "{name}" are too close together to use. Rescale the column or leave it out.')
     # Working in units of the range keeps squares from overflowing or vanishing.
     shares = (values - low) / (high - low)
     mean = float(shares.sum()) / len(shares)

@@ -8,8 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nnbuilder.data.cells import numeric_codes
-from nnbuilder.data.cells import label_key
+from nnbuilder.data.cells import label_key, numeric_codes
 from nnbuilder.data.rows import as_table
 from nnbuilder.data.table import Kind, Table
 from nnbuilder.engine.calls import Array
