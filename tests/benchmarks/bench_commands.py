@@ -27,6 +27,7 @@ COMMANDS = [
     ("train small.csv --hidden 32,32 --epochs 50 --out w.json", "pandas and scikit-learn", FIT),
     ("predict w.json large.csv --out out.csv", "pandas, read and write", COPY),
     ("export w.json model.py", "import numpy", "import numpy"),
+    ("export w.json model.py --to torch", "import numpy", "import numpy"),
     ("export w.json model.onnx", "import onnx", "import onnx"),
 ]
 

@@ -172,6 +172,13 @@ def product_share(case):
     return "-".join(map(str, case.sizes)), case.batch, f"{part / whole:.0%}"
 
 
+def growth_rows():
+    base = Case((10, 16, 16, 1), rows=10_000, epochs=10)
+    for name, larger in ("rows", base._replace(rows=100_000)), ("epochs", base._replace(epochs=100)):
+        small, large = interleaved(*(partial(ours, case, *problem(case)) for case in (base, larger)))
+        yield f"Ten times the {name}", f"{large / small:.1f}×", "at most 12×"
+
+
 def main():
     warnings.simplefilter("ignore")
     measure(Case((2, 2, 1), epochs=1), 1)
@@ -179,6 +186,7 @@ def main():
     unit = "µs a step (training accuracy or R²)"
     print_table(f"Training: {unit}", [*header, "Target"], ([*measure(case, 5), case.target] for case in TARGETS))
     print_table(f"Training, wider: {unit}", header, (measure(case, 3) for case in WIDER))
+    print_table("Growth, from 10,000 rows × 10 epochs of 10-16-16-1", ["What", "Time", "Target"], growth_rows())
     large = [*TARGETS[3:], Case((1000, 1000, 1000, 10), "relu", 256, 2048)]
     print_table("Large layers", ["Network", "Batch", "Time in matrix products"], map(product_share, large))
 

@@ -153,6 +153,11 @@ def wait_rows(bench):
         worst = max(waits, key=waits.get)
         yield f"Training {name} (worst tab: {worst})", f"{waits[worst]:.0f}", 50
     bench.window.build.tabs.setCurrentIndex(0)
+    bench.open(make_sample("spirals"))
+    page = bench.window.show_mode("Find the size").show_page("Search")
+    page.run()
+    yield "Searching for the size of the spirals", f"{percentile(bench.spin(60, lambda: not page.is_running)):.0f}", 50
+    bench.window.show_mode("Build")
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "large.csv")
         block = "".join(",".join(f"{value:.5f}" for value in row) + "\n" for row in rng.normal(size=(20_000, 10)))
@@ -178,8 +183,19 @@ def redraw_rows(bench):
         yield f"Undo on {name}, until redrawn", f"{median(undos):.0f}", "–"
 
 
+def first_show_rows(bench):
+    window = bench.window
+    for show, titles in (window.build.show_tab, window.build.pages), (window.show_mode, window.modes):
+        for title in list(titles)[1:]:
+            first = bench.redraw(partial(show, title))
+            bench.redraw(partial(show, next(iter(titles))))
+            yield title, f"{first:.0f}", f"{bench.redraw(partial(show, title)):.0f}"
+        show(next(iter(titles)))
+
+
 def measure_live():
     bench = Bench()
+    print_table("Window: opening a tab or mode", ["Which", "First time, ms", "Again, ms"], first_show_rows(bench))
     header = [
         "Open tab",
         "Epochs/s (1,000)",
