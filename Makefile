@@ -36,6 +36,7 @@ pictures: x-packages $(VENV)/.test
 torch: $(VENV)/.torch
 
 $(BIN)/pip:
+	$(if $(shell $(PYTHON) -c 'import ensurepip' 2>&1),$(call apt_install,python3-venv))
 	$(PYTHON) -m venv $(VENV)
 
 $(VENV)/.app: pyproject.toml | $(BIN)/pip
