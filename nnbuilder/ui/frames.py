@@ -82,7 +82,7 @@ def make_frame(
 def grid_steps(project: Project, axes: int, is_moving: bool) -> int:
     """As fine a grid as the network's size allows."""
     work = sum(matrix.size for matrix in project.network.matrices[1:]) + 20 * sum(project.model.layers[1:])
-    choices, budget = ((97, 65, 33, 17), MOVING_BUDGET) if is_moving else ((257, 129, 65, 33, 17), STILL_BUDGET)
+    choices, budget = ((65, 33, 17), MOVING_BUDGET) if is_moving else ((257, 129, 65, 33, 17), STILL_BUDGET)
     return next((steps for steps in ((385,) if axes == 1 else ()) + choices if steps**axes * work <= budget), 9)
 
 

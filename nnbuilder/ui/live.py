@@ -39,7 +39,7 @@ class Live(QObject):
         self._cut = self._announced_cut = slice_for(session.project)
         self.frame = Frame(session.project, self.cut)
         self.scores = Scores(session.project, None, None)
-        self._framer, self._scorer = Runner(self, rest=1), Runner(self, rest=4)
+        self._framer, self._scorer = Runner(self, rest=1), Runner(self, rest=4, least_rest=0.06)
         self._framer.finished.connect(self._take_frame)
         self._scorer.finished.connect(self._take_scores)
         self._sharpen = QTimer(self, singleShot=True, interval=SHARPEN_MILLISECONDS)

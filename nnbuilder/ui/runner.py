@@ -51,10 +51,10 @@ class Runner(QObject):
     failed = Signal(object)
     _posted = Signal()
 
-    def __init__(self, parent: QObject, rest: float = 0.0) -> None:
-        """Between refreshes, the thread rests for `rest` times the processor time that the last one took."""
+    def __init__(self, parent: QObject, rest: float = 0.0, least_rest: float = 0.0) -> None:
+        """Between refreshes it rests for `rest` times the last one's processor time, and at least `least_rest` s."""
         super().__init__(parent)
-        self._rest = rest
+        self._rest, self._least_rest = rest, least_rest
         self._lock = threading.Condition()
         self._thread: threading.Thread | None = None
         self._waiting: Job | None = None
@@ -118,7 +118,7 @@ class Runner(QObject):
             except Exception as error:
                 self._post(job, "failed", error)
             if self._rest:
-                job.cancelled.wait(self._rest * (thread_time() - started))
+                job.cancelled.wait(max(self._rest * (thread_time() - started), self._least_rest))
 
     def _next(self) -> Job | None:
         with self._lock:

@@ -100,7 +100,7 @@ def ours(case, x, y):
 
 def scikit(case, x, y):
     peer = (MLPRegressor if case.regression else MLPClassifier)(
-        case.sizes[1:-1],
+        hidden_layer_sizes=case.sizes[1:-1],
         activation=SCIKIT_ACTIVATIONS[case.activation],
         batch_size=case.batch,
         learning_rate_init=case.rate,

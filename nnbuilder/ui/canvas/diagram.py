@@ -13,7 +13,7 @@ from nnbuilder.project.activity import SATURATED
 from nnbuilder.project.names import UNBOUND, counted, layer_name, node_name
 from nnbuilder.project.tuning import is_neuron_frozen
 from nnbuilder.ui.canvas.edges import Edges
-from nnbuilder.ui.canvas.layout import FOOTER_HEIGHT, TITLE_HEIGHT, Column, Layout, Node
+from nnbuilder.ui.canvas.layout import FOOTER_HEIGHT, TITLE_HEIGHT, Layout, Node
 from nnbuilder.ui.containment import is_svg
 from nnbuilder.ui.pointer import Edge
 from nnbuilder.ui.shading import neuron_colors
@@ -57,10 +57,10 @@ class Diagram:
         self._tints = neuron_colors(network.ids[1], THEME.colors) if network.output_level > 1 else {}
 
     def paint(self, painter: QPainter, model: Model, looks: Looks) -> None:
-        self.paint_panels(painter, model)
+        self.paint_panels(painter, model, looks.tints)
         self.paint_network(painter, model, looks)
 
-    def paint_panels(self, painter: QPainter, model: Model) -> None:
+    def paint_panels(self, painter: QPainter, model: Model, tints: Mapping[int, str]) -> None:
         """The part that training does not change."""
         colors = THEME.colors
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -76,6 +76,9 @@ class Diagram:
             first_that_fits(painter, title, colors.text, *self._titles(model, column.level))
             painter.setFont(font(12 if panel.width() > 110 else 11))
             first_that_fits(painter, footer, colors.muted, *count_texts(model, column.level))
+            for node in column.nodes:
+                if node.label and node.id in self._places:
+                    self._paint_name(painter, node, node.label, tints.get(node.id) or self._tints.get(node.id))
 
     def paint_network(self, painter: QPainter, model: Model, looks: Looks) -> None:
         painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -83,7 +86,7 @@ class Diagram:
         for column in self.layout.columns:
             for node in column.nodes:
                 if node.id in self._places:
-                    self._paint_node(painter, model, column, node, looks)
+                    self._paint_node(painter, model, node, looks)
                 else:
                     paint_slot(painter, node.box)
             if column.gap:
@@ -100,7 +103,7 @@ class Diagram:
         activation = ACTIVATIONS[model.network.activations[level - 1]].label
         return [f"{name} · {activation}", f"{short} · {activation}", name, short]
 
-    def _paint_node(self, painter: QPainter, model: Model, column: Column, node: Node, looks: Looks) -> None:
+    def _paint_node(self, painter: QPainter, model: Model, node: Node, looks: Looks) -> None:
         colors, box, name = THEME.colors, node.box, self._names[node.id]
         tint = looks.tints.get(node.id) or self._tints.get(node.id)
         is_muted, radius = node.id in model.network.muted, box.width() * 0.2
@@ -120,15 +123,14 @@ class Diagram:
             _paint_bias(painter, box, float(model.network.matrices[level - 1][-1, index]))
         if mark := mark_of(model.network, node.id, looks.badges):
             _paint_mark(painter, box, mark)
-        if node.label:
-            is_below = node.label.top() > box.bottom()
-            side = (
-                CENTRE if is_below else Qt.AlignmentFlag.AlignRight if column.level == 0 else Qt.AlignmentFlag.AlignLeft
-            )
-            painter.setFont(font(12 if is_below else 11, bold=bool(tint)))
-            painter.setPen(tint or (colors.faint if name == UNBOUND else colors.muted))
-            shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(node.label.width()))
-            painter.drawText(node.label, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+
+    def _paint_name(self, painter: QPainter, node: Node, label: QRectF, tint: str | None) -> None:
+        colors, name, is_below = THEME.colors, self._names[node.id], label.top() > node.box.bottom()
+        side = CENTRE if is_below else Qt.AlignmentFlag.AlignRight if node.level == 0 else Qt.AlignmentFlag.AlignLeft
+        painter.setFont(font(12 if is_below else 11, bold=bool(tint)))
+        painter.setPen(tint or (colors.faint if name == UNBOUND else colors.muted))
+        shown = painter.fontMetrics().elidedText(name, Qt.TextElideMode.ElideMiddle, int(label.width()))
+        painter.drawText(label, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
 
     def _paint_annotations(self, painter: QPainter, annotations: Mapping[int | Edge, str]) -> None:
         nodes = self.layout.nodes

@@ -237,7 +237,7 @@ class Canvas(QWidget):
             self._backdrop.fill(THEME.colors.surface)
             with QPainter(self._backdrop) as backdrop:
                 backdrop.translate(-visible.topLeft())
-                self.diagram.paint_panels(backdrop, self._session.project.model)
+                self.diagram.paint_panels(backdrop, self._session.project.model, {})
                 if self.preview is None:
                     paint_empty_hints(backdrop, self.resting)
         painter.drawPixmap(visible.topLeft(), self._backdrop)

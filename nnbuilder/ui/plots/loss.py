@@ -15,7 +15,7 @@ from nnbuilder.ui.session import Session
 from nnbuilder.ui.theme import THEME, faded, font
 from nnbuilder.ui.widgets import Button, Card, Follower, Readout, describe
 
-MOST_DRAWN = 256
+MOST_DRAWN = 160
 SMALLEST_LOSS = 1e-12
 
 
@@ -45,7 +45,7 @@ class LossCard(Card):
         for widget in self.log, self.training, self.held_out:
             self.header.addWidget(widget)
         self.body.addWidget(self.plot, 1)
-        Follower(self, self._refresh, live.scored, session.edited, THEME.changed)
+        Follower(self, self._refresh, live.scored, THEME.changed)
 
     def show_pins(self, pins: list[Pin]) -> None:
         self.pins = pins
