@@ -206,7 +206,7 @@ class _ReadAhead:
     def __init__(self, splitter: Splitter, stream: TextIO) -> None:
         self._parse, self._stream, self._lines = splitter.parse_if_tidy, stream, lines_of(stream)
         # Each block costs a little for every column, so a wide table has larger ones.
-        self._size = BLOCK * min(max(2, splitter.layout.width // 128), 8)
+        self._size = BLOCK * min(max(1, splitter.layout.width // 128), 8)
         self._pool = ThreadPoolExecutor(THREADS, "reading")
         self._waiting: deque[tuple[str, Future[_Parsed | None]]] = deque()
         deque(islice(self._lines, splitter.layout.first_line - 1), maxlen=0)
