@@ -37,7 +37,7 @@ def test_the_examples_run(page, tmp_path):
 
 
 def test_links_lead_somewhere_and_the_readme_lists_every_page():
-    links = {page: re.findall(r"\]\((?!http)([^)#]+)", page.read_text("utf-8")) for page in PAGES}
+    links = {page: re.findall(r"(?<!\")\]\((?!http)([^)#]+)", page.read_text("utf-8")) for page in PAGES}
     assert not [link for page in PAGES for link in links[page] if not (page.parent / link).exists()]
     assert set(PAGES[1:]) <= {ROOT / link for link in links[PAGES[0]]}
 
