@@ -20,6 +20,8 @@ from nnbuilder.ui.shading import as_image, class_pixels, signed_pixels
 from nnbuilder.ui.theme import Colors
 
 PICTURE_STEPS = 33
+MOVING_STEPS = 65
+"""A frame can be this coarse, as a fine one follows as soon as the weights rest."""
 REGION_REACH = 0.42
 """Regions are paler than the points on them."""
 VALUE_SPAN = 2.0
@@ -59,6 +61,8 @@ def make_frame(
     if not cut.shown or not project.model.kinds:
         return Frame(project, cut)
     steps = grid_steps(project, len(cut.shown), is_moving)
+    if is_moving and len(cut.shown) == 2:
+        steps = min(steps, MOVING_STEPS)
     sweep = cached_sweep(project.model.inputs, cut, steps)
     wanted = [[index for index, node in enumerate(ids) if node in pictured] for ids in network.ids]
     with np.errstate(all="ignore"):
@@ -82,7 +86,7 @@ def make_frame(
 def grid_steps(project: Project, axes: int, is_moving: bool) -> int:
     """As fine a grid as the network's size allows."""
     work = sum(matrix.size for matrix in project.network.matrices[1:]) + 20 * sum(project.model.layers[1:])
-    choices, budget = ((65, 33, 17), MOVING_BUDGET) if is_moving else ((257, 129, 65, 33, 17), STILL_BUDGET)
+    choices, budget = ((97, 65, 33, 17), MOVING_BUDGET) if is_moving else ((257, 129, 65, 33, 17), STILL_BUDGET)
     return next((steps for steps in ((385,) if axes == 1 else ()) + choices if steps**axes * work <= budget), 9)
 
 
