@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from itertools import groupby
 
 import numpy as np
 import pytest
@@ -126,3 +127,19 @@ def test_impossible_recipes_are_refused(change):
 def test_samples_need_no_pandas():
     code = "import sys; from nnbuilder.data.samples.catalog import *; [*map(make_sample, SAMPLES)]; print(*sys.modules)"
     assert "pandas" not in subprocess.check_output([sys.executable, "-c", code], text=True).split()
+
+
+@pytest.mark.parametrize("classes", range(2, SAMPLES["ring"].most_classes + 1))
+def test_rings_are_named_for_where_they_lie(classes):
+    data = make_sample("ring", classes=classes, noise=0)
+    radii = np.hypot(*matrix(data).T)
+    outwards = sorted(data.classes, key=lambda name: radii[data.class_codes == data.classes.index(name)].mean())
+    assert outwards == ["inside", *(f"ring {number}" for number in range(1, classes - 1)), "outside"]
+
+
+@pytest.mark.parametrize("classes", range(2, SAMPLES["band"].most_classes + 1))
+def test_bands_are_named_for_where_they_lie(classes):
+    data = make_sample("band", classes=classes)
+    upwards = groupby(data.classes[code] for code in data.class_codes[np.argsort(matrix(data) @ (-0.6, 1))])
+    bands = ["inside", *(f"inside {number}" for number in range(2, classes))]
+    assert [name for name, _ in upwards] == ["outside", *bands, "outside"]

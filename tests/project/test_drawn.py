@@ -51,7 +51,7 @@ def test_a_wedge_and_an_upright_line_are_explained():
 def test_each_of_three_classes_is_explained():
     bands = [[(-1, edge - 0.6), (1, edge + 0.6)] for edge in (-0.8, 0, 0.8)]
     *_, outputs = told(project_with("band", *bands, classes=3)).values()
-    assert [text.split(" where ")[0] for text in outputs] == ["outside everywhere else", "inside", "band 2"]
+    assert [text.split(" where ")[0] for text in outputs] == ["outside everywhere else", "inside", "inside 2"]
 
 
 def test_the_three_ways_onto_the_canvas():

@@ -24,12 +24,13 @@ CLEARANCE = 0.03
 
 def ring(recipe: Recipe, rng: Generator) -> list[Column]:
     codes = _balanced(recipe, rng)
-    depth = np.where(codes < 2, 1 - codes, codes)
+    # Further classes are further rings, between the disc and the outermost.
+    depth = (codes - 1) % recipe.classes
     along = rng.random(recipe.rows)
     radius = np.where(depth == 0, 0.5 * np.sqrt(along), 0.7 * depth + 0.3 * along)
     scale = 0.95 / (0.7 * recipe.classes - 0.4)
     points = scale * _polar(radius, rng.uniform(0, 2 * np.pi, recipe.rows))
-    labels = ["outside", "inside", *(f"ring {number}" for number in range(3, recipe.classes + 1))]
+    labels = ["outside", "inside", *(f"ring {number}" for number in range(1, recipe.classes - 1))]
     return _plane(_jitter(points, 0.4 * scale * recipe.noise, rng), codes, labels)
 
 
@@ -70,7 +71,7 @@ def band(recipe: Recipe, rng: Generator) -> list[Column]:
     # Further classes are further bands, side by side with the first.
     reach = 0.45 if recipe.classes == 2 else 0.8
     edges = np.linspace(-reach, reach, recipe.classes)
-    labels = ["outside", "inside", *(f"band {number}" for number in range(2, recipe.classes))]
+    labels = ["outside", "inside", *(f"inside {number}" for number in range(2, recipe.classes))]
     return _regions(recipe, rng, lambda x1, x2: np.digitize(x2 - 0.6 * x1, edges) % recipe.classes, labels)
 
 
