@@ -35,8 +35,10 @@ def add_nodes(network: Network, level: int, index: int, count: int = 1, seed: in
     if level < network.output_level:
         matrices[level] = np.insert(matrices[level], [index] * count, 0.0, axis=0)
     ids = spliced(network.ids[level], index, 0, *range(network.next_id, network.next_id + count))
-    return replace(
-        network, matrices=tuple(matrices), ids=spliced(network.ids, level, 1, ids), next_id=network.next_id + count
+    return _numbered(
+        replace(
+            network, matrices=tuple(matrices), ids=spliced(network.ids, level, 1, ids), next_id=network.next_id + count
+        )
     )
 
 
@@ -48,7 +50,7 @@ def keep_nodes(network: Network, level: int, order: Sequence[int]) -> Network:
     if level < network.output_level:
         matrices[level] = matrices[level][[*order, BIAS]]
     ids = tuple(network.ids[level][index] for index in order)
-    return replace(network, matrices=tuple(matrices), ids=spliced(network.ids, level, 1, ids))
+    return _numbered(replace(network, matrices=tuple(matrices), ids=spliced(network.ids, level, 1, ids)))
 
 
 def remove_nodes(network: Network, level: int, indexes: Collection[int], probe: Array) -> Network:
@@ -70,9 +72,10 @@ def move_neuron(network: Network, level: int, index: int, to_level: int, to_inde
         return keep_nodes(network, level, moved(range(network.sizes[level]), [index], to_index))
     node = network.ids[level][index]
     grown = add_nodes(network, to_level, to_index)
-    network = remove_nodes(grown, level, [index], probe)
+    shrunk = remove_nodes(grown, level, [index], probe)
     stand_in = grown.ids[to_level][to_index]
-    return replace(network, ids=tuple(tuple(node if old == stand_in else old for old in ids) for ids in network.ids))
+    ids = tuple(tuple(node if old == stand_in else old for old in ids) for ids in shrunk.ids)
+    return replace(shrunk, ids=ids, numbers=network.numbers)
 
 
 def insert_layer(network: Network, level: int, activation: str, probe: Array) -> Network:
@@ -91,13 +94,14 @@ def insert_blank_layer(network: Network, level: int, width: int, activation: str
     sizes = network.sizes
     limits.check_shape(spliced(sizes, level, 0, width))
     following = network.live_matrices[level - 1] if width == sizes[level - 1] else np.zeros((width + 1, sizes[level]))
-    return replace(
+    grown = replace(
         network,
         matrices=spliced(network.matrices, level - 1, 1, np.zeros((sizes[level - 1] + 1, width)), following),
         activations=spliced(network.activations, level - 1, 0, activation),
         ids=spliced(network.ids, level, 0, tuple(range(network.next_id, network.next_id + width))),
         next_id=network.next_id + width,
     )
+    return _numbered(grown)
 
 
 def remove_layer(network: Network, level: int, probe: Array) -> Network:
@@ -159,6 +163,14 @@ def moved(items: Sequence[int], movers: Sequence[int], before: int) -> list[int]
     return [*(item for item in others if item < before), *movers, *(item for item in others if item >= before)]
 
 
+def _numbered(network: Network) -> Network:
+    """Hidden neurons keep their numbers, and new ones take the lowest that are free."""
+    hidden = network.hidden_ids
+    kept = {node: network.numbers[node] for node in hidden if node in network.numbers}
+    free = sorted(set(range(1, len(hidden) + 1)) - set(kept.values()))
+    return replace(network, numbers=kept | dict(zip((node for node in hidden if node not in kept), free, strict=False)))
+
+
 def _outputs(network: Network, level: int, probe: Array) -> Array:
     """What a level gives for each probe row, as rows × nodes."""
     return probe if level == 0 else trace(network, probe).outputs[level - 1].T
@@ -186,12 +198,9 @@ def _keep_layers(network: Network, order: Sequence[int], probe: Array) -> Networ
         matrices.append(matrix)
         outputs = ACTIVATIONS[network.activations[level - 1]]((with_ones(incoming) @ matrix).T).T
         incoming = outputs * [node not in network.muted for node in network.ids[level]]
-    return replace(
-        network,
-        matrices=tuple(matrices),
-        activations=tuple(network.activations[level - 1] for level in order[1:]),
-        ids=tuple(network.ids[level] for level in order),
-    )
+    activations = tuple(network.activations[level - 1] for level in order[1:])
+    ids = tuple(network.ids[level] for level in order)
+    return _numbered(replace(network, matrices=tuple(matrices), activations=activations, ids=ids))
 
 
 def _least_squares(x: Array, y: Array) -> Array:

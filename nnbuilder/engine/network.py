@@ -4,10 +4,10 @@ Nodes stand in levels: level 0 is the inputs and the last level the outputs. `ma
 k + 1. It has a row for each node of level k and a last row of biases, so a layer gives `activation([x, 1]·matrix)`.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 
 import numpy as np
 
@@ -29,6 +29,8 @@ class Network:
     ids: tuple[tuple[int, ...], ...]
     """For each level, an id for each node that stays with it through edits."""
     next_id: int
+    numbers: Mapping[int, int]
+    """By id, the number in each hidden neuron's name."""
     frozen: frozenset[tuple[int, int]] = frozenset()
     """The weights that training leaves alone, as (source id, neuron id)."""
     muted: frozenset[int] = frozenset()
@@ -38,7 +40,8 @@ class Network:
     def of(cls, matrices: Sequence[Array], activations: Sequence[str]) -> "Network":
         sizes = [len(matrices[0]) - 1, *(matrix.shape[1] for matrix in matrices)]
         ids = tuple(tuple(range(*span)) for span in pairwise(accumulate(sizes, initial=0)))
-        return cls(tuple(np.asarray(matrix, np.float64) for matrix in matrices), tuple(activations), ids, sum(sizes))
+        weights = tuple(np.asarray(matrix, np.float64) for matrix in matrices)
+        return cls(weights, tuple(activations), ids, sum(sizes), numbered_in_order(ids))
 
     @classmethod
     def random(
@@ -55,7 +58,7 @@ class Network:
     def restarted(self, seed: int, initializer: str = "auto") -> "Network":
         """The same nodes, with the weights that this seed gives this shape."""
         fresh = Network.random(self.sizes, self.activations, seed, initializer)
-        return replace(fresh, ids=self.ids, next_id=self.next_id)
+        return replace(fresh, ids=self.ids, next_id=self.next_id, numbers=self.numbers)
 
     @property
     def sizes(self) -> tuple[int, ...]:
@@ -68,6 +71,10 @@ class Network:
     @property
     def output_level(self) -> int:
         return len(self.matrices)
+
+    @property
+    def hidden_ids(self) -> tuple[int, ...]:
+        return tuple(chain(*self.ids[1:-1]))
 
     def find(self, node: int) -> tuple[int, int] | None:
         """The level and index of the node with this id."""
@@ -101,3 +108,7 @@ class Network:
 
     def _is_muted(self, level: int) -> Array:
         return np.array([*(node in self.muted for node in self.ids[level]), False])
+
+
+def numbered_in_order(ids: Sequence[Sequence[int]]) -> dict[int, int]:
+    return {node: number for number, node in enumerate(chain(*ids[1:-1]), 1)}

@@ -16,7 +16,7 @@ def node_name(model: Model, level: int, index: int) -> str:
         node = model.inputs[index]
         return node.label if node else UNBOUND
     if level < model.network.output_level:
-        return f"N{sum(model.layers[1:level]) + index + 1}"
+        return f"N{model.network.numbers[model.network.ids[level][index]]}"
     labels = model.output.labels(model.layers[-1]) if model.output else ()
     return labels[index] if index < len(labels) else UNBOUND
 

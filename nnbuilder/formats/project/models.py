@@ -11,7 +11,7 @@ from nnbuilder import limits
 from nnbuilder.data.table import Notation
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
-from nnbuilder.engine.network import Network
+from nnbuilder.engine.network import Network, numbered_in_order
 from nnbuilder.engine.optimizers import OPTIMIZERS
 from nnbuilder.engine.settings import check_choice
 from nnbuilder.engine.training import OptimizerState
@@ -49,10 +49,13 @@ class StoredModel(Struct):
     matrices: list[Stored]
     frozen: Stored
     muted: Stored
+    numbers: Stored | None = None
+    """Those in the hidden neurons' names, unless they count up from 1."""
 
     @classmethod
     def of(cls, model: Model, encodings: Encodings, archive: ArchiveWriter) -> "StoredModel":
         network, notations = model.network, tuple(model.own_notations.items())
+        numbers = [network.numbers[node] for node in network.hidden_ids]
         return cls(
             encodings.setdefault(Encoding(model.inputs, model.output, model.missing, notations), len(encodings)),
             network.sizes,
@@ -62,6 +65,7 @@ class StoredModel(Struct):
             _add_matrices(network.matrices, archive),
             archive.add(sorted(network.frozen)),
             archive.add(sorted(network.muted)),
+            None if numbers == list(range(1, len(numbers) + 1)) else archive.add(numbers),
         )
 
     def check_size(self) -> None:
@@ -85,8 +89,9 @@ class StoredModel(Struct):
             self.activations,
             ids,
             self.next_id,
-            frozenset(map(tuple, archive.take(self.frozen, np.int32).reshape(-1, 2).tolist())),
-            frozenset(archive.take(self.muted, np.int32).tolist()),
+            frozen=frozenset(map(tuple, archive.take(self.frozen, np.int32).reshape(-1, 2).tolist())),
+            muted=frozenset(archive.take(self.muted, np.int32).tolist()),
+            numbers=_take_numbers(self.numbers, ids, archive),
         )
         return Model(network, encoding.inputs, encoding.output, encoding.missing, dict(encoding.notations))
 
@@ -194,3 +199,13 @@ def _take_ids(stored: Stored, sizes: Sizes, archive: ArchiveReader) -> tuple[tup
     if len(set(ids)) < len(ids) or min(ids, default=0) < 0:
         raise damaged("its nodes do not each have an id of their own")
     return tuple(tuple(ids[start:end]) for start, end in pairwise(accumulate(sizes, initial=0)))
+
+
+def _take_numbers(stored: Stored | None, ids: Sequence[Sequence[int]], archive: ArchiveReader) -> dict[int, int]:
+    in_order = numbered_in_order(ids)
+    if stored is None:
+        return in_order
+    numbers = archive.take(stored, np.int32, len(in_order)).tolist()
+    if len(set(numbers)) < len(numbers) or min(numbers, default=1) < 1:
+        raise damaged("its neurons do not each have a name of their own")
+    return dict(zip(in_order, numbers, strict=True))
