@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterable
 from functools import reduce
 from itertools import combinations
 from operator import and_
+from typing import NamedTuple
 
 import numpy as np
 
@@ -27,6 +28,13 @@ MERITS: tuple[Merit, ...] = (
 MOST_SEEDS = 8
 SEED_BUDGET = 200_000
 """Cells × lines × seeds. Larger drawings try fewer starting cells for each AND."""
+
+
+class Piece(NamedTuple):
+    code: int
+    term: Term
+    depth: int = 0
+    """Where pieces overlap, the deepest counts."""
 
 
 class CellSets:
@@ -127,8 +135,27 @@ class CellSets:
         return None
 
 
-def fewest_terms(patterns: Array, codes: Array, progress: Progress) -> tuple[dict[int, list[Term]], int]:
+def fewest_terms(patterns: Array, codes: Array, depths: Array, progress: Progress) -> tuple[list[Piece], int]:
+    """The ANDs, and the class of whatever they leave. `depths` says how many loops lie around each cell.
+
+    A ring takes many thin ANDs side by side, but only one if what is inside it may be laid over it.
+    """
+    flat = _side_by_side(patterns, codes, progress)
+    if depths.max() + (np.ptp(codes[depths == 0]) > 0) < 2:  # Loops on a plain ground hide nothing.
+        return flat
+    pieces, rest = _side_by_side(patterns[depths == 0], codes[depths == 0], progress)
+    for depth in range(1, depths.max() + 1):
+        for code in np.unique(codes[depths == depth]).tolist():
+            counts = np.where(codes == code, depths == depth, depths <= depth)
+            terms = CellSets(patterns[counts], progress).cover(codes[counts] == code)
+            pieces += [Piece(code, term, depth) for term in terms or ()]
+    return (pieces, rest) if len(pieces) < len(flat[0]) else flat
+
+
+def _side_by_side(patterns: Array, codes: Array, progress: Progress) -> tuple[list[Piece], int]:
     """The ANDs of every class but the costliest, and that class: it is whatever the others leave."""
+    if not np.ptp(codes):
+        return [], int(codes[0])
     cells = CellSets(patterns, progress)
     # Classes with few cells tend to be cheap, and once their cost is known the last need not be worked out.
     present = sorted(np.unique(codes).tolist(), key=lambda code: np.count_nonzero(codes == code))
@@ -137,10 +164,12 @@ def fewest_terms(patterns: Array, codes: Array, progress: Progress) -> tuple[dic
         costliest = max(map(len, covers.values())) if len(covers) == len(present) - 1 else None
         terms = None if costliest == 1 else cells.cover(codes == code, costliest)
         if terms is None:
-            return dict(sorted(covers.items())), code
+            rest = code
+            break
         covers[code] = terms
-    rest = max(covers, key=lambda code: (len(covers[code]), sum(map(len, covers[code])), -code))
-    return {code: covers[code] for code in sorted(covers) if code != rest}, rest
+    else:
+        rest = max(covers, key=lambda code: (len(covers[code]), sum(map(len, covers[code])), -code))
+    return [Piece(code, term) for code in sorted(covers) if code != rest for term in covers[code]], rest
 
 
 def _bits(flags: Array) -> int:

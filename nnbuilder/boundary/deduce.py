@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from nnbuilder.boundary.cover import fewest_terms
+from nnbuilder.boundary.cover import Piece, fewest_terms
 from nnbuilder.boundary.drawing import Drawing, Stroke
-from nnbuilder.boundary.geometry import SAME_PLACE, cell_centres, lie_on, touches
+from nnbuilder.boundary.geometry import SAME_PLACE, cell_centres, lie_on, nesting, touches
 from nnbuilder.boundary.plane import Plane
 from nnbuilder.boundary.regions import Regions
 from nnbuilder.boundary.soften import PROBES, softened
@@ -46,7 +46,9 @@ class Deduction:
     by_rule: Model | None = None
     """None if nothing is separated."""
     smallest: Model | None = None
-    """The form with a layer less, if the output can do that layer's work too."""
+    """The form with no layer of joins, if the output can do that layer's work too."""
+    unless: tuple[tuple[int, ...], ...] = ()
+    """For each join, those of other classes that are laid over it."""
 
     def model(self, smallest: bool = False) -> Model:
         if self.by_rule is None:
@@ -88,27 +90,25 @@ def work_out(plane: Plane, drawing: Drawing, progress: Progress = no_progress) -
     if len(np.unique(codes)) < 2:
         return Deduction(regions, tuple(range(len(regions.paths))), lines[:0])
 
-    covers, rest = fewest_terms(patterns, codes, progress)
+    depths = nesting(regions.faces, regions.codes, centres[homes >= 0][first])
+    cover, rest = fewest_terms(patterns, codes, depths, progress)
     # Each neuron fires on the side that the joins ask for most, so that they read "N1 and N2", not "neither".
-    sides = [side for terms in covers.values() for term in terms for side in term]
+    sides = [side for piece in cover for side in piece.term]
     asked = np.bincount(sides, minlength=2 * len(lines))
     flipped = asked[1::2] > asked[::2]
     lines, patterns = np.where(flipped[:, None], -lines, lines), patterns ^ flipped
-    joins = tuple(
-        Join(code, *(tuple(side // 2 for side in term if side % 2 ^ flipped[side // 2] == off) for off in (0, 1)))
-        for code, terms in covers.items()
-        for term in terms
-    )
+    joins = tuple(_join(piece, flipped) for piece in cover)
 
     data, layer = plane.data, line_layer(plane, regions.bounds, lines)
-    network = by_rule(layer, joins, rest, len(data.classes))
-    model = Model.of(network, plane.inputs, output_for(data, plane.rows), data.table)
+    network, direct = by_rule(layer, joins, rest, len(data.classes), patterns), None
     if len(network.sizes) == 4:
         direct = without_joins(layer, patterns, codes, len(data.classes), progress)
-    else:
-        direct = without_lines(regions) if len(joins) > 1 else None
+    elif len(joins) > 1:
+        network = without_lines(regions) or network
+    model = Model.of(network, plane.inputs, output_for(data, plane.rows), data.table)
     used = tuple(piece for piece in pieces if len(piece))
-    return Deduction(regions, idle, lines, used, joins, rest, model, model.with_network(direct) if direct else None)
+    smallest = model.with_network(direct) if direct else None
+    return Deduction(regions, idle, lines, used, joins, rest, model, smallest, _overruling(joins, patterns))
 
 
 def deduce(
@@ -137,6 +137,23 @@ def deduce(
     output = output_for(data, split.training)
     examples = SplitExamples.of(data, split, model.inputs, output, model.layers[-1])
     return replace(model, report=examples.report(model.network, output, 0))
+
+
+def _join(piece: Piece, flipped: Array) -> Join:
+    on, off = (tuple(side // 2 for side in piece.term if side % 2 ^ flipped[side // 2] == way) for way in (0, 1))
+    return Join(piece.code, on, off, piece.depth)
+
+
+def _overruling(joins: Sequence[Join], patterns: Array) -> tuple[tuple[int, ...], ...]:
+    held = [join.holds(patterns) for join in joins]
+    return tuple(
+        tuple(
+            index
+            for index, other in enumerate(joins)
+            if other.depth > join.depth and other.code != join.code and (cells & held[index]).any()
+        )
+        for join, cells in zip(joins, held, strict=True)
+    )
 
 
 def _stroke(boundary: Any, number: int) -> Stroke:

@@ -171,3 +171,15 @@ def touches(paths: Sequence[Array], edges: Array) -> list[bool]:
 
     middles = shapely.multipoints(edges.mean(1))
     return [bool(len(edges) and shapely.dwithin(shapely.LineString(path), middles, THINNEST)) for path in paths]
+
+
+def nesting(faces: Array, codes: Array, points: Array) -> Array:
+    """For each point, how many areas of one class lie wholly around the one that it is in."""
+    import shapely
+
+    areas = [area for code in np.unique(codes) for area in shapely.get_parts(shapely.union_all(faces[codes == code]))]
+    depths = np.zeros(len(points), int)
+    for area in areas:
+        for hole in area.interiors:
+            depths += shapely.contains_xy(shapely.Polygon(hole), *points.T)
+    return depths

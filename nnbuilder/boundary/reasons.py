@@ -31,7 +31,7 @@ def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
     if last == 1 and lines > 1:
         text = "Each class has a straight sum, and the highest wins. The lines are where two sums tie."
         wins = {(1, code): f"highest in {classes[code]}" for code in sorted({deduction.rest, *(j.code for j in joins)})}
-        return [Reason("The output neurons draw the lines alone", text, wins)]
+        return [Reason(f"These {lines} lines need no hidden layer", text, wins)]
     if last == 1:
         [join] = joins
         line = deduction.lines[0] * (1 if join.on else -1)
@@ -63,9 +63,16 @@ def reasons(deduction: Deduction, smallest: bool = False) -> list[Reason]:
         found.append(Reason(heading, "Each fires in one piece that lines fence in.", neurons))
         ways = [node_name(model, 2, index) for index in range(len(joins))]
         heading, text = "The output makes the last join", "It puts the pieces together."
-    outputs = {}
-    for code in dict.fromkeys(join.code for join in joins):
-        any_of = " or ".join(way for way, join in zip(ways, joins, strict=True) if join.code == code)
+    if any(deduction.unless):
+        text += " An inner piece outweighs the one around it."
+    inner = ways if last == 3 else [f"in {classes[join.code]}" for join in joins]
+    ways = [
+        way + "".join(f" {'nor' if place else 'but not'} {inner[other]}" for place, other in enumerate(others))
+        for way, others in zip(ways, deduction.unless, strict=True)
+    ]
+    outputs, either = {}, ", or " if any(deduction.unless) else " or "
+    for code in dict.fromkeys(join.code for join in joins if join.code != deduction.rest):
+        any_of = either.join(way for way, join in zip(ways, joins, strict=True) if join.code == code)
         outputs[last, output_of(code, classes)] = f"{classes[code]} where {any_of}"
     if len(classes) == 2:
         outputs[last, 0] += f"; otherwise {rest}"

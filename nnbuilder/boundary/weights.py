@@ -26,10 +26,17 @@ class Join:
     code: int
     on: tuple[int, ...]
     off: tuple[int, ...]
+    depth: int = 0
+    """Where joins overlap, the deepest counts."""
 
     @property
     def lines(self) -> tuple[int, ...]:
         return tuple(sorted(self.on + self.off))
+
+    def holds(self, patterns: Array) -> Array:
+        """For each cell, whether it fires there."""
+        held: Array = patterns[:, self.on].all(1) & ~patterns[:, self.off].any(1)
+        return held
 
 
 def line_layer(plane: Plane, bounds: Bounds, lines: Array) -> Array:
@@ -49,19 +56,19 @@ def _from_inputs(plane: Plane, bounds: Bounds, sums: Array) -> Array:
     return layer + 0.0  # No weight is shown as −0.
 
 
-def by_rule(first: Array, joins: Sequence[Join], rest: int, classes: int) -> Network:
+def by_rule(first: Array, joins: Sequence[Join], rest: int, classes: int, patterns: Array) -> Network:
     """A neuron for each line and for each join. A class that is a single join leaves it to its output neuron."""
     ands = np.zeros((first.shape[1] + 1, len(joins)))
     for column, join in zip(ands.T, joins, strict=True):
         column[list(join.on)], column[list(join.off)], column[-1] = 1, -1, 0.5 - len(join.on)
     codes = [join.code for join in joins]
-    present = [*dict.fromkeys(codes), rest]
+    present = [*dict.fromkeys(code for code in codes if code != rest), rest]
     if first.shape[1] == 1:
         return _with_head([], _or_nothing(first * ands[0] * 4), present, classes)
-    if len(set(codes)) == len(codes):
-        return _with_head([first], _or_nothing(2 * ands), present, classes)
-    ors = np.vstack([2.0 * np.equal.outer(codes, present[:-1]), -np.ones(len(present) - 1)])
-    return _with_head([first, ands], _or_nothing(ors), present, classes)
+    if codes == present[:-1]:
+        ranks = np.unique([join.depth for join in joins], return_inverse=True)[1]
+        return _with_head([first], _or_nothing(2 * ands * (1 + ranks)), present, classes)
+    return _with_head([first, ands], _last_join(joins, present, patterns), present, classes)
 
 
 def without_joins(first: Array, patterns: Array, codes: Array, classes: int, progress: Progress) -> Network | None:
@@ -97,6 +104,19 @@ def without_lines(regions: Regions) -> Network | None:
     plus, minus = np.reshape(result.x, (2, 3, len(present)))
     sums = _from_inputs(regions.plane, regions.bounds, (plus - minus).T)
     return _with_head([], sums, present.tolist(), len(regions.plane.data.classes))
+
+
+def _last_join(joins: Sequence[Join], present: list[int], patterns: Array) -> Array:
+    """Each join votes for its class, just enough to outweigh those before it. With no votes, the last class wins."""
+    votes = np.zeros((len(joins) + 1, len(present)))
+    votes[-1, :-1] = -1
+    sums = np.tile(votes[-1], (len(patterns), 1))
+    for row, join in enumerate(joins):
+        held, own = join.holds(patterns), present.index(join.code)
+        behind = (np.delete(sums[held], own, 1).max(1) - sums[held, own]).max()
+        votes[row, own] = max(behind + 1, 2)
+        sums[held, own] += votes[row, own]
+    return votes
 
 
 def _or_nothing(sums: Array) -> Array:

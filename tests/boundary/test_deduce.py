@@ -42,7 +42,7 @@ def worked_out(data, *strokes, choices=()):
         (CROSS, (2, 2, 2, 1), (2, 2, 2, 1)),
         ([[(-1, -1), (0, 0), (0.5, 0.5), (1, 1)]], (2, 1), (2, 1)),
         ([box(-0.8, -0.3, -0.2, 0.3), box(0.2, -0.3, 0.8, 0.3)], (2, 6, 2, 1), (2, 6, 1)),
-        ([box(-0.8, -0.8, 0.8, 0.8), box(-0.3, -0.3, 0.3, 0.3)], (2, 8, 4, 1), None),
+        ([box(-0.8, -0.8, 0.8, 0.8), box(-0.3, -0.3, 0.3, 0.3)], (2, 8, 2, 1), None),
         ([closed([(-0.7, -0.7), (0.7, -0.7), (0.7, 0), (0, 0), (0, 0.7), (-0.7, 0.7)])], (2, 6, 2, 1), (2, 6, 1)),
     ],
     ids=["line", "wedge", "band", "triangle", "zigzag", "cross", "collinear", "two boxes", "hole", "concave"],
@@ -117,22 +117,44 @@ def test_three_classes_and_one_with_no_region():
     y = np.digitize(X[:, 0], [-0.3, 0.3])
     lines = [[(-0.3, 0), (-0.3, 1)], [(0.3, 0), (0.3, 1)]]
     model = deduce(dataset(X, y), lines)
-    assert (model.layers, model.network.activations) == ((2, 2, 3), ("step", "softmax"))
+    assert (model.layers, model.network.activations) == ((2, 3), ("softmax",))
     assert (model.predict(X) == y).all()
     assert deduce(dataset(X, y), [[(0.1, 0), (0.1, 1)]]).layers == (2, 3)
     assert set(deduce(dataset(X, y), [[(0.1, 0), (0.1, 1)]]).predict(PROBES * 50)) == {0, 2}
 
 
-def test_the_smallest_form_of_three_classes_may_have_no_hidden_layer():
+def test_three_classes_that_meet_in_a_y_have_no_hidden_layer():
     def third(points):
         return (np.arctan2(points[:, 1], points[:, 0]) % (2 * np.pi) // (2 * np.pi / 3)).astype(int)
 
     rays = [[(0, 0), (np.cos(angle), np.sin(angle))] for angle in 2 * np.pi / 3 * np.arange(3)]
     models = [deduce(dataset(X, third(X)), rays, smallest) for smallest in (False, True)]
-    assert [model.layers for model in models] == [(2, 3, 3), (2, 3)]
+    assert [model.layers for model in models] == [(2, 3), (2, 3)]
     assert all((model.predict(PROBES) == third(PROBES)).all() for model in models)
     two = [box(-0.8, -0.3, -0.2, 0.3), box(0.2, -0.3, 0.8, 0.3)]
     assert deduce(dataset(X, parity(X, two[0]) + 2 * parity(X, two[1])), two, True).layers == (2, 6, 3)
+
+
+@pytest.mark.parametrize("loops", [2, 3, 6])
+@pytest.mark.parametrize("classes", [2, 3, 7])
+def test_each_of_some_nested_loops_is_one_join(loops, classes):
+    outlines = [closed(star([radius] * 7)) for radius in np.linspace(0.95, 0.25, loops)]
+
+    def truth(points):
+        return sum(parity(points, outline) for outline in outlines) % classes
+
+    model, soft = (deduce(dataset(X, truth(X)), outlines, soften=soften) for soften in (False, True))
+    # Where each loop has a class of its own, its output neuron is its join.
+    assert model.layers[1:-1] == (7 * loops, loops)[: 1 + (classes <= loops)]
+    assert (model.predict(PROBES) == truth(PROBES)).all()
+    assert (soft.predict(PROBES) == truth(PROBES)).mean() > 0.99
+
+
+def test_a_hole_in_a_wedge_and_a_ring_with_a_stroke_through_it_take_two_joins():
+    hole, outer = closed(star([0.2] * 6)), closed(star([0.8] * 9))
+    for boundaries, idle in ([WEDGE, hole], []), ([outer, hole], [[(-1, 0.01), (1, 0.05)]]):
+        model = worked_out(data_for(*boundaries), *(Stroke(tuple(each)) for each in boundaries + idle)).model()
+        assert model.layers[2] == 2 and (model.predict(PROBES) == parity(PROBES, *boundaries)).all()
 
 
 def test_named_columns_in_their_own_units_export_like_any_model(tmp_path):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from nnbuilder.boundary.deduce import work_out
-from nnbuilder.boundary.drawing import Drawing, Stroke
+from nnbuilder.boundary.drawing import Drawing, RegionClass, Stroke
 from nnbuilder.boundary.plane import Plane
 from nnbuilder.boundary.reasons import reasons
 from nnbuilder.data.samples.catalog import make_sample
@@ -12,7 +12,7 @@ from nnbuilder.project.edits.drawing import as_drawn, from_random, softened, wit
 from nnbuilder.project.edits.settings import reset
 from nnbuilder.project.edits.shape import made_trainable
 from nnbuilder.project.run import obstacle
-from tests.boundary.boundaries import WEDGE, ZIGZAG, square
+from tests.boundary.boundaries import WEDGE, ZIGZAG, closed, square, star
 
 
 def project_with(sample, *strokes, columns=("x1", "x2"), **options):
@@ -65,3 +65,15 @@ def test_the_three_ways_onto_the_canvas():
     assert all(map(np.array_equal, fresh.network.matrices, reset(soft).network.matrices))
     with pytest.raises(Refusal, match="No boundary"):
         as_drawn(project_with("zigzag"))
+
+
+def test_nested_loops_are_explained():
+    def loops(*radii):
+        return [closed(star([radius] * 8)) for radius in radii]
+
+    *_, outputs = told(project_with("ring", *loops(0.69, 0.35), classes=3)).values()
+    assert outputs[0] == "outside everywhere else" and outputs[1].endswith("N16")
+    assert outputs[2].startswith("ring 1 where N1 and") and outputs[2].endswith("N8 but not in inside")
+    project = project_with("ring", *loops(0.55, 0.2))
+    project = with_drawing(project, Drawing(("x1", "x2"), project.drawing.strokes, (RegionClass((0, 0), "outside"),)))
+    assert told(project)["The output makes the last join"] == ["inside where N17 but not N18; otherwise outside"]
