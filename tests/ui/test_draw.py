@@ -96,6 +96,37 @@ def test_the_zigzag_drawn_with_the_mouse_is_2_4_2_1_on_the_canvas(artist):
     assert artist.layers == (2, 8, 4, 1)
 
 
+@pytest.mark.parametrize("button", ["train", "step", "reset"])
+def test_the_toolbar_and_the_status_bar_are_about_the_network_on_show(artist, button):
+    window = artist.window
+    assert window.status.summary.text().startswith("in Build: 2 → 8 → 4 → 1")
+    artist.draw(WEDGE)
+    assert window.status.summary.text().startswith("2 → 2 → 1") and "2 → 2 → 1" in artist.mode.network.shape.text()
+    artist.click(getattr(window.toolbar, button))
+    artist.wait(lambda: artist.canvas.isVisible() and (artist.project.history.epoch or button == "reset"))
+    assert artist.layers == (2, 2, 1) and window.status.summary.text().startswith("2 → 2 → 1")
+
+
+def test_pause_pauses_the_canvas_whatever_is_drawn(artist):
+    artist.draw(WEDGE)
+    artist.window.context.trainer.train()
+    artist.window.context.places.show("draw")
+    assert artist.window.status.summary.text().startswith("in Build: 2 → 8 → 4 → 1")
+    artist.click(artist.window.toolbar.train)
+    assert not artist.window.context.trainer.is_running and artist.layers == (2, 8, 4, 1)
+
+
+def test_no_hidden_layer_is_needed_never_stands_beside_one(artist):
+    artist.sample("blobs")
+    artist.settle()
+    verdict = artist.mode.drawing.verdict
+    artist.click(artist.mode.network.from_line)
+    assert artist.answer.model.layers == (2, 3) and "no hidden layer is needed" in verdict.text()
+    artist.click(artist.mode.drawing.clear)
+    artist.draw([(0.1, 0.9), (0.1, 0.1), (0.8, 0.1)])
+    assert artist.answer.model.layers == (2, 2, 3) and "no hidden layer" not in verdict.text()
+
+
 def test_the_smallest_form_is_offered_only_where_there_is_one(artist):
     card = artist.mode.network
     artist.draw(WEDGE)
@@ -328,7 +359,7 @@ def test_separable_classes_start_from_their_lines(artist):
     artist.sample("blobs")
     assert "no hidden layer is needed" in artist.mode.drawing.verdict.text()
     artist.click(artist.mode.network.from_line)
-    assert (artist.answer.model.layers, len(artist.answer.wrong)) == ((2, 3, 3), 0)
+    assert (artist.answer.model.layers, len(artist.answer.wrong)) == ((2, 3), 0)
     artist.mode.network.smallest.click()
     assert artist.answer.model.layers == (2, 3)
 

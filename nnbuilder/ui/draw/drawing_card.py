@@ -89,6 +89,8 @@ class DrawingCard(Card):
             return
         data, rows = board.plane.data, len(board.plane.rows)
         said = str(verdict or "")
+        if verdict and verdict.separable and answer and answer.model and answer.model.network.output_level > 1:
+            said = f"{said.partition(', so ')[0]}. Your boundary is another one, and that takes a hidden layer."
         if said and len(data.features) > 2:
             said = f"With these two columns alone, {said[0].lower()}{said[1:]}"
         self.verdict.setText(said)

@@ -23,6 +23,7 @@ from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Follower
 from nnbuilder.ui.state.notices import Notice
 
+USE, SOFTEN, USE_SHAPE = "Use the drawn network", "Soften the drawn network", "Use the drawn shape"
 INSET = 0.08
 """A stroke made from the best line has its corners this far in from the edge, where they can be grasped."""
 
@@ -65,22 +66,33 @@ class DrawMode(QStackedWidget):
             signal.connect(self._report)
         self._session.opened.connect(self.deducer.forget)
         context.places.offer("draw.by_rule", partial(self.network.smallest.setChecked, False))
+        context.actions.divert(
+            self._stands_for_the_network,
+            train=self.soften,
+            step=partial(self._put, SOFTEN, softened, context.trainer.step),
+            reset=partial(self._put, USE_SHAPE, from_random, context.trainer.pause),
+            export_weights=partial(self._put, USE, as_drawn, partial(context.actions.run, "export_weights")),
+        )
         Follower(self, self._refresh, self._session.edited, THEME.changed)
 
     def use(self) -> None:
-        self._put("Use the drawn network", as_drawn, self._offer_training)
+        self._put(USE, as_drawn, self._offer_training)
 
     def soften(self) -> None:
-        self._put("Soften the drawn network", softened, self._context.trainer.train)
+        self._put(SOFTEN, softened, self._context.trainer.train)
 
     def train_from_random(self) -> None:
-        self._put("Use the drawn shape", from_random, self._context.trainer.train)
+        self._put(USE_SHAPE, from_random, self._context.trainer.train)
 
     def showEvent(self, event: QEvent) -> None:
         self.plot.setFocus()
 
     def hideEvent(self, event: QEvent) -> None:
         self.pen.lift()
+
+    def _stands_for_the_network(self) -> bool:
+        """The toolbar acts on the network that is on show, but Pause must still pause."""
+        return self._context.places.drawn is not None and not self._context.trainer.is_running
 
     def _current(self) -> Drawing:
         drawing = self._session.project.drawing
@@ -96,6 +108,7 @@ class DrawMode(QStackedWidget):
             self._can_draw = False
             self.obstacle.setText(str(refusal))
             self.setCurrentWidget(self._blocked)
+            self._report()
             return
         self._can_draw = True
         self.setCurrentWidget(self._panes)
@@ -115,6 +128,7 @@ class DrawMode(QStackedWidget):
             accuracy = 1 - int(answer.deduction.regions.mistakes) / max(len(project.split.training), 1)
             facts = {"drawn_layers": answer.model.layers, "drawn_accuracy": accuracy}
         self._context.facts.report(self, {} if self.deducer.is_busy else facts)
+        self._context.places.set_drawn(answer.model if answer and self._can_draw else None)
 
     def _offer_line(self) -> None:
         lines = 0 if self.pen.drawing.strokes else len(self.plot.best_lines())

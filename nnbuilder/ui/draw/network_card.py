@@ -74,9 +74,7 @@ class NetworkCard(Card):
         super().__init__("Its network", "draw_network")
         self._deducer, self._pen = deducer, pen
         self.shape = Readout()
-        self.smallest = Check(
-            "Smallest form", "The output can do the last hidden layer's work too, which saves that layer"
-        )
+        self.smallest = Check("Smallest form", "The output can make the joins alone, which saves their layer")
         self.title.setMinimumHeight(24)
         self.header.addWidget(self.shape, 1)
         self.header.addWidget(self.smallest)
@@ -124,10 +122,8 @@ class NetworkCard(Card):
         model, deduction = (answer.model, answer.deduction) if answer else (None, None)
         self._pages.setCurrentWidget(self._found if model else self._waiting)
         self.shape.setText(f"{shape_text(model)}  ·  {counted(model.parameters, 'parameter')}" if model else "")
-        smallest = deduction.smallest if deduction else None
-        self.smallest.setVisible(smallest is not None)
-        if smallest:
-            self.smallest.setText(f"Smallest: {shape_text(smallest)}")
+        self.shape.briefly = [shape_text(model)] if model else []
+        self.smallest.setVisible(bool(deduction and deduction.smallest))
         # A stroke that is half drawn often separates nothing yet, which is no fault.
         is_settled = answer and answer.drawing == self._pen.drawing and not (self._pen.draft or self._pen.is_tracing)
         self.problem.setText(answer.problem if answer and (is_settled or not deduction) else "")

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QProgressBar, QStatusBar, QWidget
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Split
 from nnbuilder.model.inputs import Input
+from nnbuilder.model.model import Model
 from nnbuilder.model.names import counted, shape_text
 from nnbuilder.project.unsaved import has_own_data
 from nnbuilder.ui.kit.controls import Button, Label, Readout
@@ -27,6 +28,7 @@ class StatusBar(QStatusBar):
         super().__init__()
         session, trainer, live = context.session, context.trainer, context.live
         self._session, self._trainer, self._live = session, trainer, live
+        self._places = context.places
         self.verdict, self.summary = Readout("small"), Label(role="small")
         self.verdict.setObjectName("verdict")
         self.task, self.progress = Label(), QProgressBar(textVisible=False, maximum=1000)
@@ -46,7 +48,7 @@ class StatusBar(QStatusBar):
         self._timer.timeout.connect(self._show_task)
         session.tasks_changed.connect(self._follow_tasks)
         Feed(self, session, self._plan_verdict, self._take_verdict, key=self._judged)
-        Follower(self, self._refresh, session.edited, trainer.state_changed)
+        Follower(self, self._refresh, session.edited, trainer.state_changed, context.places.changed)
 
     def show_verdict(self, is_wanted: bool) -> None:
         self._is_verdict_wanted = is_wanted
@@ -65,22 +67,13 @@ class StatusBar(QStatusBar):
         self.verdict.setText(text if self._is_verdict_wanted and self._session.notice is None else "")
 
     def _refresh(self) -> None:
-        project = self._session.project
-        shape = (
-            shape_text(project.model)
-            if len(project.model.layers) <= 8
-            else counted(len(project.model.layers) - 2, "hidden layer")
-        )
+        project, places, state = self._session.project, self._places, self._trainer.state
         rows = counted(len(project.data.table), "row") if project.data else "no data"
-        self.summary.setText(
-            "   ·   ".join(
-                [
-                    shape if any(project.model.layers) else "no network",
-                    rows,
-                    STATES.get(self._trainer.state, self._trainer.state),
-                ]
-            )
-        )
+        if places.drawn and not self._trainer.is_running:
+            parts = [_shape(places.drawn), rows, "as drawn"]
+        else:
+            parts = ["in Build: " * places.shows_other_networks + _shape(project.model), rows, STATES.get(state, state)]
+        self.summary.setText("   ·   ".join(parts))
 
     def _judged(self) -> tuple[Dataset | None, tuple[Input | None, ...], Split]:
         project = self._session.project
@@ -106,6 +99,12 @@ class StatusBar(QStatusBar):
 
     def _cancel(self) -> None:
         self._session.tasks[-1].end()
+
+
+def _shape(model: Model) -> str:
+    if not any(model.layers):
+        return "no network"
+    return shape_text(model) if len(model.layers) <= 8 else counted(len(model.layers) - 2, "hidden layer")
 
 
 def _verdict(data: Dataset | None, inputs: tuple[Input | None, ...], split: Split, job: Job) -> str:

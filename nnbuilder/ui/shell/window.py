@@ -130,5 +130,5 @@ class MainWindow(QMainWindow):
 
     def _show_training(self) -> None:
         """Draw boundary and Find the size show other networks, so Train would seem to do nothing there."""
-        if self.context.trainer.is_running and self.context.places.mode in ("draw", "size"):
+        if self.context.trainer.is_running and self.context.places.shows_other_networks:
             self.context.places.show("build")

@@ -16,10 +16,16 @@ class Actions:
         self.entries: dict[str, QAction] = {}
         self.menus: dict[str, QMenu] = {}
         self._bound: dict[str, Callable[..., object]] = {}
+        self._diversions: list[tuple[Callable[[], bool], dict[str, Callable[..., object]]]] = []
 
     def bind(self, **actions: Callable[..., object]) -> None:
         self._bound |= actions
 
+    def divert(self, applies: Callable[[], bool], **actions: Callable[..., object]) -> None:
+        """While `applies` says so, these take the place of what is bound."""
+        self._diversions.append((applies, actions))
+
     def run(self, action: str, *arguments: Any) -> None:
         if self.typing.settle():
-            self._bound[action](*arguments)
+            diverted = (actions for applies, actions in self._diversions if action in actions and applies())
+            next(diverted, self._bound)[action](*arguments)

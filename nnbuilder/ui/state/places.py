@@ -5,15 +5,37 @@ from functools import partial
 from itertools import accumulate
 from typing import Any
 
+from PySide6.QtCore import QObject, Signal
+
+from nnbuilder.model.model import Model
 from nnbuilder.ui.kit.lazy_page import LazyPage, Part
 from nnbuilder.ui.state.facts import Facts
 
 
-class Places:
+class Places(QObject):
+    changed = Signal()
+    """The mode has, or the drawn network."""
+
     def __init__(self, facts: Facts) -> None:
+        super().__init__(facts)
         self.mode = "build"
+        self._drawn: Model | None = None
         self._facts = facts
         self._ways: dict[str, Callable[[], object]] = {}
+
+    @property
+    def shows_other_networks(self) -> bool:
+        """Than the one on the canvas."""
+        return self.mode in ("draw", "size")
+
+    @property
+    def drawn(self) -> Model | None:
+        """The network of the drawing, while that is on show."""
+        return self._drawn if self.mode == "draw" else None
+
+    def set_drawn(self, model: Model | None) -> None:
+        self._drawn = model
+        self.changed.emit()
 
     def offer(self, place: str, show: Callable[[], object]) -> None:
         self._ways[place] = show
@@ -28,6 +50,7 @@ class Places:
     def show(self, place: str) -> Any:
         """Each page on the path is built in turn, and offers the places inside it. Gives what is at the end."""
         self.mode = place.partition(".")[0]
+        self.changed.emit()
         return [self._ways[each]() for each in accumulate(place.split("."), "{}.{}".format)][-1]
 
 
