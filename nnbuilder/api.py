@@ -26,6 +26,12 @@ Activations = str | Sequence[str]
 BEST_SETTINGS = ("held_out", "split", "split_seed", "seed")
 
 
+class Unwritten(Refusal):
+    """The training is done, but its predictions or its report could not be written."""
+
+    model: Model
+
+
 def train(
     data: Dataset | PathLike,
     hidden: Hidden | None = None,
@@ -161,6 +167,16 @@ def _concluded(model: Model, data: Dataset, settings: Settings, call: _Call) -> 
     """What follows the choosing and the training, whichever way those were done."""
     if call.asked["use_every_row"] and model.report and model.report.held_out:
         model = with_every_row(model, data, settings)
+    try:
+        _write_results(model, data, settings, call)
+    except Refusal as refusal:
+        unwritten = Unwritten(refusal.cause, *refusal.remedies)
+        unwritten.model = model
+        raise unwritten from refusal.__cause__
+    return model
+
+
+def _write_results(model: Model, data: Dataset, settings: Settings, call: _Call) -> None:
     done = model.report
     assert done is not None and done.split is not None
     if call.predictions is not None:
@@ -175,7 +191,6 @@ def _concluded(model: Model, data: Dataset, settings: Settings, call: _Call) -> 
         earlier = done.held_out if done.earlier_split else None
         project = Project(model, settings, data, done.split, learned=True, earlier=earlier)
         write_report(call.report, project, command_of(call.verb, data, call.asked), call.report_rows)
-    return model
 
 
 def _dataset(data: object) -> Dataset:

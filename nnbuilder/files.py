@@ -4,6 +4,7 @@ import errno
 import os
 import re
 import shutil
+import sys
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,11 @@ from nnbuilder.errors import Refusal
 from nnbuilder.limits import FILE_BYTES
 
 PathLike = str | os.PathLike[str]
+SHARING_VIOLATION = 32
+
+
+class FileInUse(Refusal):
+    """Windows does not let a file be replaced while a program, such as Excel, has it open."""
 
 
 def file_name(path: PathLike) -> str:
@@ -44,6 +50,7 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
         target = Path(path).resolve()
         if target.exists() and not os.access(target, os.W_OK):
             raise PermissionError(errno.EACCES, "The file is read-only")
+        _check_not_open(path, target)
         draft = target.with_name(f".nnbuilder-{uuid.uuid4().hex}.tmp")
         try:
             with draft.open("xb") as file:
@@ -52,8 +59,21 @@ def writing(path: PathLike) -> Iterator[BinaryIO]:
                 yield file
                 file.flush()
                 os.fsync(file.fileno())
+            _check_not_open(path, target)
             draft.replace(target)
         finally:
             draft.unlink(missing_ok=True)
     except OSError as error:
         raise Refusal(f"Cannot write {path}: {error.strerror or error}. Nothing was changed.") from error
+
+
+def _check_not_open(path: PathLike, target: Path) -> None:
+    """Giving a file its own name again changes nothing, but needs the same right as replacing it."""
+    if sys.platform == "win32" and target.exists():
+        try:
+            target.rename(target)
+        except PermissionError as error:
+            if error.winerror != SHARING_VIOLATION:
+                raise
+            remedy = "Close it there, or choose another name. Nothing was changed."
+            raise FileInUse(f"Cannot write {path}: it is open in another program. {remedy}") from error

@@ -1,6 +1,5 @@
 """Running a command, and how it ends."""
 
-import io
 import os
 import signal
 import sys
@@ -8,7 +7,7 @@ from argparse import ArgumentParser, Namespace
 from contextlib import suppress
 from pathlib import Path
 
-from nnbuilder.cli.console import warn
+from nnbuilder.cli.console import is_closed_pipe, warn
 from nnbuilder.errors import Cancelled, Refusal, advice
 from nnbuilder.files import writing
 from nnbuilder.formats.flags import as_flags
@@ -19,8 +18,6 @@ REFUSED, INTERRUPTED, PIPE_CLOSED = 2, 130, 141
 
 def run_command(arguments: Namespace) -> int:
     """Gives the exit status."""
-    if isinstance(sys.stdout, io.TextIOWrapper):
-        sys.stdout.reconfigure(errors="replace")
     # Being told to stop then unwinds like Ctrl+C, which removes a half-written file.
     earlier = signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:
@@ -36,7 +33,7 @@ def run_command(arguments: Namespace) -> int:
         if isinstance(error, OSError):
             # Python would otherwise try the rest of the output again as it exits, and complain.
             os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-        if isinstance(error.__cause__ or error, BrokenPipeError):
+        if is_closed_pipe(error):
             return PIPE_CLOSED
         refusal = error if isinstance(error, Refusal) else Refusal(f"Cannot write the output: {error}.")
         warn(f"nnbuilder: {advice(refusal.cause, refusal.remedies, as_flags)}")

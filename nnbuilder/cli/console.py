@@ -1,9 +1,13 @@
 """Messages and progress in a terminal. Only results go to standard output."""
 
+import errno
+import io
+import os
 import re
 import sys
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
+from pathlib import Path
 from time import monotonic
 from typing import Any
 
@@ -13,6 +17,21 @@ SECONDS_BEFORE_BAR = 0.5
 SECONDS_BEFORE_LINE = 2.0
 LONGEST_SILENCE = 60.0
 _CONTROL = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")
+
+
+def prepare_streams() -> None:
+    """Files and pipes get UTF-8, not a code page that lacks most signs. With no console, output goes nowhere."""
+    for name in "stdout", "stderr":
+        if (stream := getattr(sys, name)) is None:
+            setattr(sys, name, stream := Path(os.devnull).open("w"))  # noqa: SIM115
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding=stream.encoding if stream.isatty() else "utf-8", errors="replace")
+
+
+def is_closed_pipe(error: Exception) -> bool:
+    """Windows calls it an invalid argument. It says that of a bad file name too, but that comes as a refusal."""
+    is_invalid = isinstance(error, OSError) and error.errno == errno.EINVAL
+    return isinstance(error.__cause__ or error, BrokenPipeError) or (sys.platform == "win32" and is_invalid)
 
 
 def say(text: str) -> None:

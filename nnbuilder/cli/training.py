@@ -3,7 +3,9 @@
 import json
 import re
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import count
 from pathlib import Path
 from typing import Any, get_args
 
@@ -18,6 +20,7 @@ from nnbuilder.data.options import KINDS
 from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
 from nnbuilder.engine.settings import SETTINGS
 from nnbuilder.errors import Refusal
+from nnbuilder.files import FileInUse
 from nnbuilder.formats.export.catalog import format_of
 from nnbuilder.formats.opening import kind_of
 from nnbuilder.model.model import Model
@@ -121,14 +124,14 @@ def _column_type(text: str) -> tuple[str, str]:
 
 def train_command(arguments: Namespace) -> None:
     data = _prepare(arguments)
-    with progress("Training", arguments.epochs) as report:
+    with _keeping_weights(arguments.out), progress("Training", arguments.epochs) as report:
         model = api.train(data, arguments.hidden, epochs=arguments.epochs, progress=report, **_chosen(arguments))
     _conclude(arguments, data, model)
 
 
 def search_command(arguments: Namespace) -> None:
     data = _prepare(arguments)
-    with progress("Searching") as report:
+    with _keeping_weights(arguments.out), progress("Searching") as report:
         result = api.search(
             data, arguments.hidden, arguments.folds, arguments.epochs, progress=report, **_chosen(arguments)
         )
@@ -137,7 +140,7 @@ def search_command(arguments: Namespace) -> None:
 
 def best_command(arguments: Namespace) -> None:
     data = _prepare(arguments)
-    with progress("Finding the best model") as report:
+    with _keeping_weights(arguments.out), progress("Finding the best model") as report:
         result = api.best(data, progress=report, **_chosen(arguments))
     _conclude(arguments, data, result.model, reports.best_table(result), reports.best_json(result))
 
@@ -168,12 +171,32 @@ def _prepare(arguments: Namespace) -> Dataset:
     return data
 
 
+@contextmanager
+def _keeping_weights(out: str | None) -> Iterator[None]:
+    try:
+        yield
+    except api.Unwritten as unwritten:
+        if out is not None:
+            _save(unwritten.model, out)
+            warn(f"Saved {out}.")
+        raise
+
+
+def _save(model: Model, out: str) -> None:
+    try:
+        model.save(out)
+    except FileInUse as refusal:
+        names = (Path(out).with_stem(f"{Path(out).stem}-{number}") for number in count(2))
+        model.save(spare := next(name for name in names if not name.exists()))
+        raise Refusal(f"{out} is now open in another program, so the weights are in {spare}.") from refusal
+
+
 def _conclude(
     arguments: Namespace, data: Dataset, model: Model, preface: str = "", extra: dict[str, Any] | None = None
 ) -> None:
     # Saving comes first, so that a closed pipe cannot cost the weights.
     if arguments.out is not None:
-        model.save(arguments.out)
+        _save(model, arguments.out)
     if arguments.json:
         say(json.dumps(reports.as_json(data, model) | (extra or {}), allow_nan=False))
         return

@@ -22,7 +22,11 @@ posix_only = pytest.mark.skipif(os.name != "posix", reason="It needs signals or 
 
 def without_progress(err):
     """On a busy machine, even a short command reports its progress."""
-    return [line for line in err.splitlines() if not line.startswith((b"Reading:", b"Training:", b"Predicting:"))]
+    return [
+        line
+        for line in err.splitlines()
+        if not line.startswith((b"Reading:", b"Training:", b"Predicting:", b"Scoring:"))
+    ]
 
 
 def write_messy_table():
@@ -197,8 +201,9 @@ def test_stopping_leaves_the_earlier_file(stop, run):
     assert {path: path.read_bytes() for path in Path().iterdir()} == before
 
 
-@posix_only
-@pytest.mark.parametrize("line", ["predict weights.json penguins.csv", "train sample:xor --epochs 1"])
+@pytest.mark.parametrize(
+    "line", ["predict weights.json penguins.csv", "score weights.json penguins.csv", "train sample:xor --epochs 1"]
+)
 def test_a_closed_pipe_is_quiet(line, run):
     with subprocess.Popen([*COMMAND, *line.split()], stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
         process.stdout.close()
