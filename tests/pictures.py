@@ -1,6 +1,5 @@
 """Redraw the manual's pictures and the example projects from the real app: `make pictures`."""
 
-import shutil
 import subprocess
 import sys
 import tempfile
@@ -137,7 +136,6 @@ def stills():
 
 
 def main():
-    shutil.copy(RESOURCES.parent / "nnbuilder/ui/kit/icons/nnbuilder.svg", RESOURCES)
     with tempfile.TemporaryDirectory() as folder, virtual_screen(folder) as screen:
         subprocess.run([sys.executable, "-m", __spec__.name, "stills"], env=screen, check=True)
         record(screen)

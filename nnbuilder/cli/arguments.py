@@ -30,6 +30,9 @@ def parse(argv: Sequence[str]) -> argparse.Namespace:
     )
     parser.set_defaults(command=None)
     parser.add_argument("source", nargs="?", metavar="FILE", help="a table, sample:NAME, a project or a weights file")
+    parser.add_argument(
+        "--shortcut", choices=("add", "remove"), help="an entry in the Applications folder, or the desktop's menu"
+    )
     parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
     return parser.parse_args(argv)
 

@@ -1,10 +1,13 @@
 """How many cores the matrix products may use."""
 
+import os
 from contextlib import AbstractContextManager, nullcontext
 from functools import cache
 from typing import Any
 
 FEW_PARAMETERS = 30_000
+BESIDE_WINDOW = max((os.cpu_count() or 2) // 2, 1)
+"""Matrix products that used every core would keep the window waiting for one."""
 
 
 def threads_for(parameters: int) -> AbstractContextManager[object]:

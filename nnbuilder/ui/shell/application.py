@@ -1,7 +1,6 @@
 """The Qt application around the window."""
 
 import gc
-import os
 import signal
 import sys
 import traceback
@@ -13,6 +12,7 @@ from PySide6.QtCore import QSettings, QTimer, QtMsgType, qInstallMessageHandler
 from PySide6.QtGui import QIcon
 from PySide6.QtWidgets import QApplication, QLayout
 
+from nnbuilder.engine.threads import BESIDE_WINDOW
 from nnbuilder.errors import Refusal
 from nnbuilder.ui.kit.theme import ICONS, THEME
 from nnbuilder.ui.shell.first_run import FirstRunHints
@@ -74,10 +74,9 @@ def _collect() -> None:
 
 
 def _leave_a_core_free() -> None:
-    """Matrix products that used every core would keep the window waiting for one."""
     from threadpoolctl import threadpool_limits
 
-    threadpool_limits(max((os.cpu_count() or 2) // 2, 1), "blas")
+    threadpool_limits(BESIDE_WINDOW, "blas")
 
 
 def _start_qt(give_up: Callable[..., object]) -> QApplication:
