@@ -35,8 +35,7 @@ class Join:
 
     def holds(self, patterns: Array) -> Array:
         """For each cell, whether it fires there."""
-        held: Array = patterns[:, self.on].all(1) & ~patterns[:, self.off].any(1)
-        return held
+        return np.asarray(patterns[:, self.on].all(1) & ~patterns[:, self.off].any(1))
 
 
 def line_layer(plane: Plane, bounds: Bounds, lines: Array) -> Array:
