@@ -32,7 +32,7 @@ def stroke(widget, *points, button=LEFT, keys=NO_KEYS):
 def drag_over(widget, mime, point, drop=True):
     """A real QDrag returns at once offscreen, so this sends the events that it would."""
     for event in (QDragEnterEvent, QDragMoveEvent, QDropEvent)[: 2 + drop]:
-        QApplication.sendEvent(widget, event(QPointF(point), Qt.DropAction.CopyAction, mime, LEFT, NO_KEYS))
+        QApplication.sendEvent(widget, event(QPointF(point).toPoint(), Qt.DropAction.CopyAction, mime, LEFT, NO_KEYS))
 
 
 class Driver:

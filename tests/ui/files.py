@@ -6,7 +6,7 @@ from contextlib import contextmanager
 import numpy as np
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QFileDialog, QLineEdit, QMenu, QMessageBox
 
 from tests.ui.driving import LEFT
 
@@ -59,6 +59,12 @@ def press(user, key, keys=CONTROL):
 def entries(menu):
     menu.aboutToShow.emit()
     return {action.text().replace("&&", "\0").replace("&", "").replace("\0", "&"): action for action in menu.actions()}
+
+
+def submenu(menu, words):
+    """Not by `QAction.menu`, after which PySide6 6.9 takes the menu to be gone as soon as the action's wrapper is."""
+    action = next(action for text, action in entries(menu).items() if words in text)
+    return next(inner for inner in menu.findChildren(QMenu) if inner.menuAction() == action)
 
 
 def pick(menu, *starts):

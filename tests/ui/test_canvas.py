@@ -9,6 +9,7 @@ from nnbuilder.project.edits.gestures import DataColumn, NewNode
 from nnbuilder.ui.build.canvas.mime import to_mime
 from nnbuilder.ui.plots.diagram.painter import count_texts
 from tests.ui.driving import drag_over, hover, stroke
+from tests.ui.files import submenu
 
 CONTROL, SHIFT = Qt.KeyboardModifier.ControlModifier, Qt.KeyboardModifier.ShiftModifier
 
@@ -98,12 +99,12 @@ def test_an_input_takes_the_next_unused_column_and_the_others_stay_aligned(user)
     np.testing.assert_allclose(probabilities(user), before, atol=1e-12)
 
 
-@pytest.mark.parametrize(("submenu", "label"), [("square", "x1²"), ("product", "x1·x2"), ("sine", "sin x1")])
-def test_an_inputs_menu_gives_it_a_derived_value(user, submenu, label):
+@pytest.mark.parametrize(("title", "label"), [("square", "x1²"), ("product", "x1·x2"), ("sine", "sin x1")])
+def test_an_inputs_menu_gives_it_a_derived_value(user, title, label):
     user.drop("input", user.layer_end(0))
     assert user.project.model.inputs[2] is None
     menu = user.canvas.open_menu(user.node(0, 2))
-    choices = next(action for action in menu.actions() if submenu in action.text()).menu()
+    choices = submenu(menu, title)
     next(action for action in choices.actions() if action.text() == label).trigger()
     menu.close()
     assert user.project.model.inputs[2].label == label and user.project.fits_data
@@ -111,7 +112,7 @@ def test_an_inputs_menu_gives_it_a_derived_value(user, submenu, label):
 
 def test_an_inputs_menu_takes_a_typed_threshold(user, qtbot):
     menu = user.canvas.open_menu(user.node(0, 1))
-    column = next(action for action in menu.actions() if "x > c" in action.text()).menu().actions()[0].menu()
+    column = submenu(submenu(menu, "x > c"), "x1")
     column.popup(menu.pos())
     user.type(column.actions()[0].defaultWidget().focusProxy(), 0.25)
     user.wait(lambda: user.project.model.inputs[1].label == "x1 > 0.25")

@@ -26,7 +26,7 @@ from nnbuilder.ui.state.runner import Runner
 from tests.ui import faults
 from tests.ui.driving import stroke
 from tests.ui.extremes import MARKUP, TABLES, write_extreme
-from tests.ui.files import entries, open_file, said
+from tests.ui.files import entries, open_file, said, submenu
 from tests.ui.monkey import Monkey
 
 REFUSED = {"near the largest": "too large", "near the smallest": "too close", "infinite": "infinit"}
@@ -146,7 +146,7 @@ def test_a_gesture_on_a_view_that_lags_changes_nothing(user, tmp_path):
 def test_a_threshold_is_offered_for_a_column_too_large_to_square(user, tmp_path):
     open_file(user, write_extreme("huge", tmp_path))
     menu = user.canvas.open_menu(user.node(0, 0))
-    field = entries(entries(entries(menu)["Use a test, x > c"].menu())["a"].menu())[""].defaultWidget().focusProxy()
+    field = entries(submenu(submenu(menu, "x > c"), "a"))[""].defaultWidget().focusProxy()
     assert abs(field.value) > 1e290
     menu.close()
 
