@@ -2,6 +2,7 @@
 
 import os
 import re
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 
@@ -15,6 +16,8 @@ TABLES = (
     "*.gz *.bz2 *.xz *.zip"
 )
 ANY_FILE = "All files (*)"
+DIALOG_CONFIRMS = sys.platform == "darwin"
+"""There, the system's dialog asks before replacing a file even when it is told not to."""
 
 
 def ask_to_read(window: QWidget, title: str, *filters: str) -> Path | None:
@@ -37,7 +40,7 @@ def ask_to_write_as(window: QWidget, title: str, stem: str, suffixes: Mapping[st
     while True:
         dialog = QFileDialog(window, title, _folder(), ";;".join(kinds))
         dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite)
+        dialog.setOption(QFileDialog.Option.DontConfirmOverwrite, not DIALOG_CONFIRMS)
         dialog.selectNameFilter(f"{kind} (*{suffixes[kind]})")
         dialog.selectFile(name)
         if (path := _chosen(dialog)) is None:
@@ -47,7 +50,10 @@ def ask_to_write_as(window: QWidget, title: str, stem: str, suffixes: Mapping[st
         kind = next((each for each in (selected, *suffixes) if suffixes[each] == path.suffix.lower()), selected)
         # Some dialogs select the name without its suffix, so a path typed over it ends in two.
         name = re.sub(f"(?i)({re.escape(suffixes[kind])})+$", "", path.name) + suffixes[kind]
-        path = path if path.name.lower() == name.lower() else path.with_name(name)
+        if path.name.lower() != name.lower():
+            path = path.with_name(name)
+        elif DIALOG_CONFIRMS:
+            return path, kind
         question = f"{path.name} exists already. Replace it?"
         if not os.path.lexists(path) or _ask(window, title, question, Answer.No, Answer.Yes) == Answer.Yes:
             return path, kind

@@ -8,8 +8,8 @@ from collections.abc import Callable
 from functools import partial
 from types import TracebackType
 
-from PySide6.QtCore import QSettings, QTimer, QtMsgType, qInstallMessageHandler
-from PySide6.QtGui import QIcon
+from PySide6.QtCore import QEvent, QSettings, Qt, QTimer, QtMsgType, Signal, qInstallMessageHandler
+from PySide6.QtGui import QFileOpenEvent, QIcon
 from PySide6.QtWidgets import QApplication, QLayout
 
 from nnbuilder.engine.threads import BESIDE_WINDOW
@@ -22,6 +22,17 @@ from nnbuilder.ui.state.notices import Notice
 COLLECT_MILLISECONDS = 500
 
 
+class App(QApplication):
+    file_opened = Signal(str)
+    """macOS hands over a double-clicked file this way, and not on the command line."""
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QFileOpenEvent) and event.file():
+            self.file_opened.emit(event.file())
+            return True
+        return super().event(event)
+
+
 def main(source: str | None, give_up: Callable[..., object] = print) -> int:
     """If Qt cannot start, `give_up` is called with what it said."""
     gc.disable()
@@ -31,6 +42,7 @@ def main(source: str | None, give_up: Callable[..., object] = print) -> int:
     for number in signal.SIGINT, signal.SIGTERM:
         signal.signal(number, lambda *_: app.exit(130))
     QTimer.singleShot(0, window, partial(window.files.start, source))
+    app.file_opened.connect(window.files.open, Qt.ConnectionType.QueuedConnection)
     if source is None:
         FirstRunHints(window.context)
     try:
@@ -79,7 +91,7 @@ def _leave_a_core_free() -> None:
     threadpool_limits(BESIDE_WINDOW, "blas")
 
 
-def _start_qt(give_up: Callable[..., object]) -> QApplication:
+def _start_qt(give_up: Callable[..., object]) -> App:
     said: list[str] = []
 
     def listen(kind: QtMsgType, context: object, message: str) -> None:
@@ -88,7 +100,7 @@ def _start_qt(give_up: Callable[..., object]) -> QApplication:
         said.append(message)
 
     qInstallMessageHandler(listen)
-    app = QApplication(sys.argv[:1])
+    app = App(sys.argv[:1])
     qInstallMessageHandler(None)
     return app
 

@@ -1,0 +1,81 @@
+"""What macOS does differently, sent to the real window as the events that it would send."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+
+from nnbuilder.ui.files import dialogs
+from tests.ui.files import Answer
+
+OPEN_EVENT = """
+import os, sys
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QFileOpenEvent
+from nnbuilder.ui.shell import application
+
+def open_and_double_click(app, open_window=application.open_window):
+    window = open_window(app)
+    window.windowTitleChanged.connect(lambda title: "penguins" in title and (print(title, flush=True), os._exit(0)))
+    QTimer.singleShot(0, lambda: app.sendEvent(app, QFileOpenEvent(sys.argv[1])))
+    return window
+
+application.open_window = open_and_double_click
+application.main(None)
+"""
+BEFORE_NUMPY = """
+import os, sys
+from nnbuilder.__main__ import main
+
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "numpy":
+        print(os.environ.get("VECLIB_MAXIMUM_THREADS"), flush=True)
+        os._exit(0)
+
+sys.addaudithook(watch)
+main([])
+"""
+
+
+def in_new_process(code, folder, *arguments):
+    homes = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "XDG_DATA_HOME"), str(folder))
+    command = [sys.executable, "-c", code, *arguments]
+    return subprocess.check_output(command, env=os.environ | homes, text=True, timeout=120)
+
+
+def test_a_file_that_the_finder_hands_over_opens(tmp_path):
+    project = Path(__file__).parents[2] / "resources/projects/penguins.nnb"
+    assert in_new_process(OPEN_EVENT, tmp_path, project).startswith("penguins")
+
+
+def test_accelerate_has_its_limit_before_numpy_loads(tmp_path):
+    assert 1 <= int(in_new_process(BEFORE_NUMPY, tmp_path)) <= os.cpu_count()
+
+
+@pytest.mark.parametrize("typed", ["old.json", "old"])
+def test_replacing_is_asked_once_where_the_dialog_asks_too(window, tmp_path, monkeypatch, typed):
+    monkeypatch.setattr(dialogs, "DIALOG_CONFIRMS", True)
+    (old := tmp_path / "old.json").touch()
+    questions = []
+
+    def type_name():
+        field = QApplication.activeModalWidget().findChild(QLineEdit, "fileNameEdit")
+        field.setText(str(tmp_path / typed))
+        QTest.keyClick(field, Qt.Key.Key_Return)
+
+    def agree():
+        if isinstance(box := QApplication.activeModalWidget(), QMessageBox):
+            questions.append(box.text())
+            box.button(Answer.Yes).click()
+
+    timer = QTimer(interval=10, timeout=agree)
+    timer.start()
+    QTimer.singleShot(0, type_name)
+    assert dialogs.ask_to_write(window, "Export", "weights", "Weights", ".json") == old
+    timer.stop()
+    assert len(questions) == 1
