@@ -47,6 +47,8 @@ class Dataset:
     """The user made these points, so they may add classes to them."""
     origin: Origin | None = None
     """The file or pasted text, and how it was read."""
+    edited: bool = False
+    """Rows were typed, corrected, added or deleted, so reading the source again would not give this table."""
 
     @property
     def features(self) -> tuple[str, ...]:

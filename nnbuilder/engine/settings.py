@@ -123,6 +123,13 @@ class Settings:
         choices={name: each.label for name, each in INITIALIZERS.items()},
         is_rare=True,
     )
+    scaling: str = _setting(
+        "Scaling",
+        "On centres and scales each number, which helps training. Off gives the network the numbers as they are.",
+        "on",
+        choices={"on": "On", "off": "Off"},
+        is_rare=True,
+    )
     held_out: float = _setting(
         "Held-out share", "The rows that training never sees, kept for an honest score.", 0.2, most=1, excluded=1
     )
@@ -135,6 +142,10 @@ class Settings:
     def __post_init__(self) -> None:
         for name, setting in SETTINGS.items():
             setting.check(name, getattr(self, name))
+
+    @property
+    def scales(self) -> bool:
+        return self.scaling == "on"
 
 
 SETTINGS: Mapping[str, Setting] = {each.name: each.metadata["setting"] for each in fields(Settings)}

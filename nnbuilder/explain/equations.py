@@ -5,11 +5,11 @@ from dataclasses import replace
 
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
-from nnbuilder.engine.network import Network
-from nnbuilder.model.inputs import NumberInput, PieceInput
+from nnbuilder.engine.network import BIAS, Network
+from nnbuilder.model.inputs import PieceInput
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import node_name
-from nnbuilder.model.pieces import standing_inputs
+from nnbuilder.model.pieces import standing_inputs, term_name
 from nnbuilder.model.units import units_of
 
 
@@ -26,17 +26,15 @@ def equation(model: Model, level: int, index: int, most_terms: int = 12) -> str:
     return f"{node_name(model, level, index)} = {right}"
 
 
-def term_name(model: Model, level: int, index: int) -> str:
-    """A node's name as a factor: a test such as `x > 3` stands in brackets, and is 1 or 0."""
-    name = node_name(model, level, index)
-    is_test = level == 0 and not isinstance(model.inputs[index], NumberInput) and " " in name
-    return f"[{name}]" if is_test else name
-
-
 def _term(model: Model, level: int, index: int, weight: float, digits: int) -> str:
-    if level == 0 and isinstance(node := model.inputs[index], PieceInput):
-        return f"+ curve({node.column})"
-    return f"{_signed(weight, digits)}·{term_name(model, level, index)}"
+    is_curve = level == 0 and isinstance(model.inputs[index], PieceInput)
+    return ("+ " if is_curve else f"{_signed(weight, digits)}·") + term_name(model, level, index)
+
+
+def weight_name(model: Model, level: int, source: int, index: int) -> str:
+    """`source` is an index in the level before, or `BIAS`."""
+    name = node_name(model, level, index)
+    return f"bias of {name}" if source == BIAS else f"{node_name(model, level - 1, source)} → {name}"
 
 
 def number(value: float, digits: int = 4) -> str:

@@ -14,7 +14,7 @@ from nnbuilder.explain.activity import encoded_rows
 from nnbuilder.explain.equations import number, products_text
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import node_name
-from nnbuilder.model.units import units_of
+from nnbuilder.model.units import is_scaled, units_of
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.weights import Weight
 
@@ -83,7 +83,7 @@ class Products:
             return f"Bias of {name}{self._unscaled(level, row, BIAS)} = {value}"
         where = f"{name} on row {self.rows[column] + 1 if self.rows else column + 1:,}"
         if matrix == INPUTS:
-            return f"{where}{', scaled' * (level == 1)} = {value}"
+            return f"{where}{', scaled' * (level == 1 and is_scaled(model))} = {value}"
         if matrix == SUMS:
             working = products_text(values[WEIGHTS][row], values[INPUTS][:, column], values[BIASES][row, 0], most_terms)
             return f"{where}: {working} = {value}"

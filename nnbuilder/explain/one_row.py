@@ -45,6 +45,10 @@ class Update:
     changes: list[Array]
     memory: OptimizerState | None
     loss: float
+    gradients: list[Array]
+    """With those of the penalties."""
+    earlier: OptimizerState
+    """What the optimizer remembered before the step."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -138,8 +142,12 @@ def _update(project: Project, x: Array, y: Array) -> Update | None:
     Dropout is left out, as it is random; and so are averaging and the rate's decay, which take many steps to show.
     """
     before, settings = project.network, replace(project.settings, dropout=0.0, averaging=0.0, decay_epochs=0)
-    training = Training(before, Examples(with_ones(x), y), settings, memory=project.history.memory)
-    if next(iter(training), None) is None:
+    row = Examples(with_ones(x), y)
+    training = Training(before, row, settings, memory=project.history.memory)
+    # After its first step, momentum's velocity is the whole gradient.
+    measuring = Training(before, row, replace(settings, optimizer="momentum", learning_rate=1e-30))
+    earlier, steps = training.memory(), [next(iter(each), None) for each in (training, measuring)]
+    if None in steps or earlier is None or (measured := measuring.memory()) is None:
         return None
     # Training rounds the weights to float32, which is no part of the step.
     changes = [
@@ -147,4 +155,4 @@ def _update(project: Project, x: Array, y: Array) -> Update | None:
         for old, new in zip(before.matrices, training.network().matrices, strict=True)
     ]
     after = replace(before, matrices=tuple(map(np.add, before.matrices, changes)))
-    return Update(after, changes, training.memory(), _loss(after, trace(after, x), y))
+    return Update(after, changes, training.memory(), _loss(after, trace(after, x), y), measured.averages[0], earlier)

@@ -13,12 +13,13 @@ from nnbuilder.engine.calls import Array, run
 from nnbuilder.engine.network import BIAS
 from nnbuilder.engine.optimizers import OPTIMIZERS
 from nnbuilder.engine.passes import TrainingPass, slope_of
-from nnbuilder.explain.equations import factor, number, products_text
+from nnbuilder.explain import update_text
+from nnbuilder.explain.equations import factor, number, products_text, weight_name
 from nnbuilder.explain.one_row import RUNS_AWAY, Stage, Walk
 from nnbuilder.model.inputs import CategoryInput, DateInput, ThresholdInput
 from nnbuilder.model.names import counted, layer_name, node_name
 from nnbuilder.model.outputs import Classes, Values, winners
-from nnbuilder.model.units import UNSCALED, units_of
+from nnbuilder.model.units import UNSCALED, is_scaled, units_of
 from nnbuilder.project.edits.weights import Weight
 
 LARGEST_EXPONENT = 30
@@ -54,8 +55,8 @@ class Working(NamedTuple):
 def page(walk: Walk, stage: Stage) -> Working:
     model, level = walk.project.model, stage.level
     if stage.kind == "inputs":
-        caption = "Each number is centred and scaled: (value − mean) / standard deviation. A category is 1 or 0."
-        return Working(caption, model.layers[0], partial(_input, walk))
+        how = "is centred and scaled: (value − mean) / standard deviation" if is_scaled(model) else "enters as it is"
+        return Working(f"Each number {how}. A category is 1 or 0.", model.layers[0], partial(_input, walk))
     if stage.kind == "forward":
         sources, neurons = model.layers[level - 1 : level + 1]
         return Working(_forward_caption(walk, level), neurons, partial(_neuron, walk, level), sources)
@@ -63,7 +64,8 @@ def page(walk: Walk, stage: Stage) -> Working:
         length = model.layers[level] * (model.layers[level - 1] + 2)
         return Working(_backward_caption(walk, level), length, partial(_gradient, walk, level))
     if stage.kind == "update":
-        return Working(_update_caption(walk), model.parameters if walk.update else 0, partial(_change, walk))
+        length, terms = model.parameters if walk.update else 0, 2 * OPTIMIZERS[walk.project.settings.optimizer].averages
+        return Working(_update_caption(walk), length, partial(_change, walk), terms)
     return _class_result(walk, model.output) if isinstance(model.output, Classes) else _value_result(walk)
 
 
@@ -111,7 +113,7 @@ def _input(walk: Walk, index: int, _: int) -> Line:
     missing = [name for name in node.kinds if not table[name].text(row)]
     (mean, scale), digits = node.scaling, units_of(model, 1).digits + 1
     raw = node.raw(table, np.array([row]))[0]
-    working = f"({number(raw, digits)} − {factor(mean, digits)}) / {number(scale)}"
+    working = f"({number(raw, digits)} − {factor(mean, digits)}) / {number(scale)}" * (node.scaling != UNSCALED)
     note = f"{missing[0]} is missing, so its middle value stands in" if missing else ""
     return line._replace(working=working, note=note or "held at its fence" * (raw in node.fence))
 
@@ -120,7 +122,7 @@ def _forward_caption(walk: Walk, level: int) -> str:
     network = walk.project.network
     name = network.activations[level - 1]
     then = {"linear": "", "softmax": " Softmax shares out exp(sum)."}.get(name, f" Then {ACTIVATIONS[name].label}.")
-    if level == 1:
+    if level == 1 and is_scaled(walk.project.model):
         return f"Weight × scaled input, plus the bias.{then} The Neuron tab has these weights in the data's units."
     if level == network.output_level and (stuck := network.untrainable_level()):
         return f"No gradient passes back through {layer_name(walk.project.model, stuck)}, so there is no backward pass."
@@ -169,7 +171,11 @@ def _class_result(walk: Walk, output: Classes) -> Working:
         return Line(f"P({output.classes[index]})", "", number(shares[index]), note, node, float(shares[index]))
 
     verdict = "which is right" if winner == truth else f"but the true class is {output.classes[truth]}"
-    return Working(f"The highest probability wins: {output.classes[winner]}, {verdict}.", len(shares) + 1, line)
+    how = f"Above the threshold of {output.threshold:g}, {output.classes[1]} wins. Here" if output.has_threshold else ""
+    caption = f"{how or 'The highest probability wins'}: {output.classes[winner]}, {verdict}."
+    if len(y) > 1 and network.activations[-1] != "softmax":
+        caption += f" Each output answers alone, so they add up to {number(outputs.sum(), 3)}. Softmax would make it 1."
+    return Working(caption, len(shares) + 1, line)
 
 
 def _value_result(walk: Walk) -> Working:
@@ -181,13 +187,14 @@ def _value_result(walk: Walk) -> Working:
         if index == len(targets):
             squares = " + ".join(f"({number(a)} − {factor(b)})²" for a, b in zip(outputs, y, strict=True))
             working = squares if len(y) == 1 else f"({squares}) / {len(y)}" if len(y) <= most_terms else ""
-            return Line("loss", working, loss, "mean squared error, in scaled units")
+            return Line("loss", working, loss, "mean squared error" + ", in scaled units" * is_scaled(model))
         target, node = targets[index], model.network.ids[-1][index]
-        working = f"{number(outputs[index])} × {number(target.scale)} + {factor(target.mean, 6)}"
+        working = f"{number(outputs[index])} × {number(target.scale)} + {factor(target.mean, 6)}" * is_scaled(model)
         predicted, true = (number(each[index] * target.scale + target.mean, 6) for each in (outputs, y))
         return Line(target.column, working, predicted, f"the true value is {true}", node)
 
-    return Working("The output is turned back into the data's units: output × scale + mean.", len(targets) + 1, line)
+    how = "is turned back into the data's units: output × scale + mean" if is_scaled(model) else "is the prediction"
+    return Working(f"The output {how}.", len(targets) + 1, line)
 
 
 def _deltas(walk: Walk, level: int) -> Array:
@@ -235,48 +242,40 @@ def _delta_working(walk: Walk, level: int, index: int, most_terms: int) -> str:
 
 
 def _update_caption(walk: Walk) -> str:
-    settings, memory = walk.project.settings, walk.project.history.memory
+    settings = walk.project.settings
     if walk.update is None or walk.loss is None:
         return RUNS_AWAY
-    optimizer = OPTIMIZERS[settings.optimizer]
-    assumed = ["on this row alone", f"at rate {settings.learning_rate:g}"]
+    optimizer, steps = OPTIMIZERS[settings.optimizer], walk.update.earlier.steps
+    assumed = ["on this row alone"]
     if optimizer.averages:
-        steps = memory.steps if memory and memory.optimizer == settings.optimizer else 0
         assumed.append(f"remembering {counted(steps, 'step')}" if steps else "with no earlier steps")
     assumed += ["with the penalty"] * bool(settings.l1 or settings.l2 or settings.input_penalty)
-    assumed += ["with weight decay"] * bool(settings.weight_decay)
     assumed += ["without dropout"] * bool(settings.dropout) + ["without averaging"] * bool(settings.averaging)
-    return (
-        f"Loss {number(walk.loss)} → {number(walk.update.loss)} after one {optimizer.label} step {', '.join(assumed)}."
-    )
+    losses = f"Loss {number(walk.loss)} → {number(walk.update.loss)}"
+    return f"{optimizer.label}: {update_text.rule(settings)}. {losses} {', '.join(assumed)}."
 
 
 def _change(walk: Walk, place: int, _: int) -> Line:
-    network = walk.project.network
-    assert walk.update is not None and isinstance(walk.passed, TrainingPass)
+    network, update = walk.project.network, walk.update
+    assert update is not None and isinstance(walk.passed, TrainingPass)
     starts = list(accumulate((matrix.size for matrix in network.matrices), initial=0))
     level = bisect_right(starts, place)
     index, row = divmod(place - starts[level - 1], len(network.matrices[level - 1]))
     name, weight = _weight(walk, level, row, index)
-    old, change, gradient = (
-        each[level - 1][row, index] for each in (network.matrices, walk.update.changes, walk.passed.gradients)
-    )
-    working = f"{number(old, 5)} {'−' if change < 0 else '+'} {number(abs(change), 3)}"
-    return Line(
-        name, working, number(old + change, 5), _why_still(walk, weight) or f"gradient {number(gradient)}", weight
-    )
+    parts = network.matrices, update.changes, walk.passed.gradients, update.gradients, *update.earlier.averages
+    old, change, own, gradient, *averages = (float(each[level - 1][row, index]) for each in parts)
+    if still := _why_still(walk, weight):
+        return Line(name, "", number(old, 5), still, weight)
+    working = update_text.working(walk.project.settings, old, gradient, averages, update.earlier.steps + 1)
+    is_penalised = abs(gradient - own) > 1e-4 * abs(own) + 1e-6
+    note = f"{number(gradient - own, 2)} of the gradient is penalty" * is_penalised
+    return Line(name, working, number(old + change, 5), note, weight)
 
 
 def _weight(walk: Walk, level: int, row: int, index: int) -> tuple[str, Weight]:
-    model = walk.project.model
-    sources, neuron, name = (
-        model.network.ids[level - 1],
-        model.network.ids[level][index],
-        node_name(model, level, index),
-    )
-    if row == len(sources):
-        return f"bias of {name}", (BIAS, neuron)
-    return f"{node_name(model, level - 1, row)} → {name}", (sources[row], neuron)
+    model, ids = walk.project.model, walk.project.network.ids
+    row = BIAS if row == len(ids[level - 1]) else row
+    return weight_name(model, level, row, index), (BIAS if row == BIAS else ids[level - 1][row], ids[level][index])
 
 
 def _why_still(walk: Walk, weight: Weight) -> str:

@@ -8,6 +8,7 @@ TABS = {
     "Neuron": "build.neuron",
     "Forward pass": "build.forward",
     "Matrices": "build.matrices",
+    "Learning": "build.learning",
     "Layers": "build.layers",
     "Data": "build.data",
     "Metrics": "build.metrics",

@@ -19,10 +19,11 @@ from nnbuilder.engine.threads import threads_for
 from nnbuilder.engine.training import Training
 from nnbuilder.errors import Refusal
 from nnbuilder.model.examples import SplitExamples
-from nnbuilder.model.inputs import inputs_for
+from nnbuilder.model.inputs import inputs_for, refitted
 from nnbuilder.model.model import Model
-from nnbuilder.model.outputs import output_for, usual_head
+from nnbuilder.model.outputs import Values, fitted_target, output_for, usual_head
 from nnbuilder.model.scores import Report
+from nnbuilder.model.units import without_scaling
 
 EpochProgress = Callable[[float], None]
 """Called every few milliseconds with the epochs done so far."""
@@ -60,7 +61,16 @@ def new_model(
     output = output_for(data, rows)
     neurons, head = usual_head(output)
     network = Network.random((len(inputs), *hidden, neurons), (*activations, head), settings.seed, settings.initializer)
-    return Model.of(network, inputs, output, data.table)
+    model = Model.of(network, inputs, output, data.table)
+    return model if settings.scales else without_scaling(model)
+
+
+def encoded_for(model: Model, data: Dataset, rows: Rows, settings: Settings) -> Model:
+    """With its filling and scaling taken from these rows. The weights are not changed to suit."""
+    if isinstance(output := model.output, Values) and data.task == "regression" and {*output.names} <= {*data.targets}:
+        output = Values(tuple(fitted_target(data, name, rows) for name in output.names))
+    fitted = Model.of(model.network, refitted(model.inputs, data, rows), output, data.table)
+    return fitted if settings.scales else without_scaling(fitted)
 
 
 def continue_fit(

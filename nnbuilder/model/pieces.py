@@ -85,3 +85,11 @@ def _cuts(values: Array, most: int) -> Array:
     inner = np.searchsorted(middles, np.linspace(0, weights.sum(), most + 1)[1:-1])
     cuts: Array = distinct[np.unique([0, *np.minimum(inner, len(distinct) - 1), len(distinct) - 1])]
     return cuts
+
+
+def term_name(model: Model, level: int, index: int) -> str:
+    """A node's name in a sum. Pieces are curve(x); a test such as `x > 3` stands in brackets, and is 1 or 0."""
+    node, name = None if level else model.inputs[index], node_name(model, level, index)
+    if isinstance(node, PieceInput):
+        return f"curve({node.column})"
+    return f"[{name}]" if node and not isinstance(node, NumberInput) and " " in name else name

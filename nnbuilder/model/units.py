@@ -1,9 +1,11 @@
 """Weights to and from the data's own units."""
 
+from dataclasses import replace
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from msgspec import structs
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.edits import rescale_inputs, rescale_outputs
@@ -51,6 +53,29 @@ def units_of(model: Model, level: int) -> Units:
     before = _input_scalings(model.inputs) if level == 1 else (np.zeros(sources), np.ones(sources))
     after = np.transpose(targets) if targets else (np.zeros(neurons), np.ones(neurons))
     return Units(before[0], before[1], after[0], after[1])
+
+
+def is_scaled(model: Model) -> bool:
+    """Some node's value differs from the number that it stands for."""
+    return bool((_input_scalings(model.inputs).T != UNSCALED).any()) or any(
+        scaling != UNSCALED for scaling in _output_scalings(model)
+    )
+
+
+def without_scaling(model: Model) -> Model:
+    """The same columns, entering and leaving as they are. The weights are not changed to suit."""
+    inputs = tuple(
+        structs.replace(node, mean=0.0, scale=1.0) if node and node.scaling != UNSCALED else node
+        for node in model.inputs
+    )
+    if isinstance(output := model.output, Values):
+        output = Values(tuple(structs.replace(target, mean=0.0, scale=1.0) for target in output.columns))
+    return replace(model, inputs=inputs, output=output)
+
+
+def carried_into(encoded: Model, model: Model) -> Model:
+    """The scaling of `encoded`, with weights that predict as those of `model` do."""
+    return encoded.with_network(converted(model.network, model, encoded))
 
 
 def in_raw_units(model: Model) -> Network:

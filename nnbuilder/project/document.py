@@ -18,6 +18,7 @@ from nnbuilder.model.inputs import encode
 from nnbuilder.model.metrics import Metrics, measure
 from nnbuilder.model.model import Model
 from nnbuilder.model.scores import Report, Score
+from nnbuilder.model.units import carried_into, is_scaled, without_scaling
 from nnbuilder.project.history import History
 from nnbuilder.project.kept import KeptRun, KeptSearch, key_of, within_budget
 
@@ -107,9 +108,14 @@ class Project:
 
     def reshaped(self, model: Model) -> "Project":
         """Take a model of another shape. Weights that hold nothing learned are drawn again for that shape."""
+        model = self.as_set(model)
         if not self.learned:
             model = model.with_network(model.network.restarted(self.settings.seed, self.settings.initializer))
         return replace(self, model=model, earlier=self.earlier if model.layers == self.model.layers else None)
+
+    def as_set(self, model: Model) -> Model:
+        """A model that predicts the same, and has no scaling if that is switched off."""
+        return model if self.settings.scales or not is_scaled(model) else carried_into(without_scaling(model), model)
 
     def with_weights(self, network: Network) -> "Project":
         """Take weights that were set by hand or by training."""

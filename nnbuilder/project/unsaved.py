@@ -49,4 +49,4 @@ def _is_handmade(data: Dataset | None) -> bool:
         return False
     origin = data.origin
     is_corrected = origin and (origin.text or origin.options.kinds or "chosen" in data.left_out.values())
-    return data.painted or bool(is_corrected)
+    return data.painted or data.edited or bool(is_corrected)

@@ -16,10 +16,9 @@ from nnbuilder.engine.network import Network
 from nnbuilder.engine.settings import Settings, check_count
 from nnbuilder.errors import Progress, Refusal, Remedy, no_progress
 from nnbuilder.model.examples import SplitExamples, examples_of, tame
-from nnbuilder.model.fitting import hold_out, new_model, train_for
-from nnbuilder.model.inputs import refitted
+from nnbuilder.model.fitting import encoded_for, hold_out, new_model, train_for
 from nnbuilder.model.model import Model
-from nnbuilder.model.outputs import Classes, Output, Values, fitted_target
+from nnbuilder.model.outputs import Classes, Output, Values
 from nnbuilder.model.scores import accuracy, rare_class
 
 T = TypeVar("T")
@@ -106,10 +105,14 @@ class Problem:
 
     def rescaled(self, rows: Rows) -> Model:
         """The model with its filling and scaling taken from these rows."""
-        output = self.output
-        if isinstance(output, Values):
-            output = Values(tuple(fitted_target(self.data, name, rows) for name in output.names))
-        return replace(self.model, inputs=refitted(self.model.inputs, self.data, rows), output=output)
+        return encoded_for(self.model, self.data, rows, self.settings)
+
+    def with_scaling(self) -> "Problem":
+        """For a method that cannot do without it."""
+        if self.settings.scales:
+            return self
+        scaling = replace(self, settings=replace(self.settings, scaling="on"))
+        return replace(scaling, model=scaling.rescaled(self.split.training))
 
     def errors(self, matrices: Sequence[Array], activations: Sequence[str], examples: Examples) -> Array:
         """As `error_meaning` says. Stack axes are kept."""

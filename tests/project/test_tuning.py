@@ -8,8 +8,9 @@ import pytest
 from nnbuilder.engine.network import BIAS
 from nnbuilder.errors import Refusal
 from nnbuilder.explain.activity import conditions, spread_of
-from nnbuilder.explain.equations import equation, term_name
+from nnbuilder.explain.equations import equation
 from nnbuilder.model.inputs import SquareInput
+from nnbuilder.model.pieces import term_name
 from nnbuilder.model.units import in_raw_units
 from nnbuilder.project.edits.data import with_hidden
 from nnbuilder.project.edits.lines import can_turn, move_line, nudge_line, pivot_for, tilt_line, turn_line

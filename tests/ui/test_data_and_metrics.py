@@ -13,7 +13,7 @@ import nnbuilder
 from nnbuilder.project.edits.data import start_project
 from nnbuilder.project.edits.settings import with_settings
 from nnbuilder.ui.build.canvas import mime
-from nnbuilder.ui.build.tabs.data.tables import KIND, MISSING, NAME, ROLE, VALUES
+from nnbuilder.ui.build.tabs.data.columns import KIND, MISSING, NAME, ROLE, VALUES
 from tests.ui.driving import drag_over, stroke
 from tests.ui.files import (
     ODD_CLASSES,

@@ -73,7 +73,7 @@ def with_rows(data: Dataset, kept: Rows, added: Table | None = None) -> Dataset:
     count = len(added) if added else 0
     limits.CELLS.check((len(kept) + count) * len(data.table.columns))
     columns = tuple(
-        _joined(column, kept, added[column.name] if added and column.name in added else None, count)
+        with_cells(column, kept, added[column.name] if added and column.name in added else None, count)
         for column in data.table.columns
     )
     origin = replace(data.origin, path=None, text=None, lines=()) if data.origin else Origin(None, AUTOMATIC, AUTOMATIC)
@@ -82,8 +82,8 @@ def with_rows(data: Dataset, kept: Rows, added: Table | None = None) -> Dataset:
     return data
 
 
-def _joined(column: Column, kept: Rows, more: Column | None, count: int) -> Column:
-    """A label that is new comes after the old ones, so that classes keep their order and their colours."""
+def with_cells(column: Column, kept: Rows | slice, more: Column | None, count: int) -> Column:
+    """The cells at `kept`, then `count` more. A new label comes last, so classes keep their order and colours."""
     labels = list(column.labels)
     if more is None:
         values = np.full(count, np.nan if column.kind == "number" else -1)

@@ -69,6 +69,7 @@ class StoredData(Struct):
     painted: bool
     reading: tuple[ReadOptions, ReadOptions] | None
     """The options that were asked for, and those that were used. The file's path stays on its machine."""
+    edited: bool = False
 
     @classmethod
     def of(cls, data: Dataset, split: Split, archive: ArchiveWriter) -> "StoredData":
@@ -85,6 +86,7 @@ class StoredData(Struct):
             recipe=data.recipe,
             painted=data.painted,
             reading=(data.origin.options, data.origin.detected) if data.origin else None,
+            edited=data.edited,
         )
 
     def check_size(self) -> None:
@@ -103,6 +105,7 @@ class StoredData(Struct):
             recipe=self.recipe,
             painted=self.painted,
             origin=Origin(None, *self.reading) if self.reading else None,
+            edited=self.edited,
         )
         _check_roles(data)
         return data, self.split.restore(archive, data)

@@ -2,9 +2,11 @@
 
 import shlex
 from collections.abc import Mapping
-from dataclasses import fields
+from dataclasses import fields, replace
 from pathlib import PurePath
 from typing import Any
+
+import numpy as np
 
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.options import AUTOMATIC, ReadOptions, line_ranges_text
@@ -14,6 +16,7 @@ from nnbuilder.errors import Remedy
 from nnbuilder.formats.flags import as_flags
 from nnbuilder.model.inputs import inputs_for
 from nnbuilder.model.outputs import Classes
+from nnbuilder.model.units import without_scaling
 from nnbuilder.project.document import Project, data_of
 
 SECOND_TABLE = "SECOND_TABLE"
@@ -55,16 +58,26 @@ def command_for(project: Project) -> tuple[str, str]:
         keywords["threshold"] = model.output.threshold
     columns = [name for name in data.features if name in model.kinds and name not in data.spare]
     caveat = ""
-    if model.inputs != inputs_for(data, columns, project.split.training):
+    plain = replace(model, inputs=inputs_for(data, columns, project.split.training))
+    if model.inputs != (plain if settings.scales else without_scaling(plain)).inputs:
         caveat = "It trains the same layers on the plain columns, so its network will differ from this one."
-    elif not len(history.losses) or any(not mark.is_best for mark in history.marks):
+    elif not _began_at_its_seed(project) or any(not mark.is_best for mark in history.marks):
         caveat = "It trains the same shape. This network was found or edited in the window, so the weights will differ."
     return command_of("train", data, keywords), caveat
 
 
+def _began_at_its_seed(project: Project) -> bool:
+    """An edit before the first epoch leaves no mark on the timeline."""
+    if not project.history.moments:
+        return False
+    first, settings = project.history.moments[0].model.network, project.settings
+    seeded = first.restarted(settings.seed, settings.initializer)
+    return all(np.allclose(*pair, atol=1e-6) for pair in zip(first.matrices, seeded.matrices, strict=True))
+
+
 def _source(data: Dataset) -> str | None:
     if data.origin is not None:
-        is_file = data.origin.text is None and not data.painted
+        is_file = data.origin.text is None and not (data.painted or data.edited)
         return shlex.quote("./" * data.name.startswith("-") + data.name) if is_file else None
     is_sample = data.name in SAMPLES and not data.painted and data.recipe == make_sample(data.name).recipe
     return f"sample:{data.name}" if is_sample else None

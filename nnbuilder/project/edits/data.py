@@ -12,6 +12,7 @@ from nnbuilder.model.fitting import new_model, plan_of
 from nnbuilder.model.inputs import inputs_for
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import SUGGESTED, suggest
+from nnbuilder.model.units import is_scaled
 from nnbuilder.project.document import Project, data_of, empty_model
 from nnbuilder.project.edits.inputs_outputs import (
     bind_as_built,
@@ -21,6 +22,7 @@ from nnbuilder.project.edits.inputs_outputs import (
     remove_inputs,
     rescaled,
 )
+from nnbuilder.project.edits.scaling import for_hand_work, needs_no_scaling, starting_scaling, with_scaling
 from nnbuilder.project.edits.settings import reset
 from nnbuilder.project.edits.split import carried_split, fresh_split, unknown_split
 from nnbuilder.project.history import History
@@ -31,8 +33,10 @@ SUGGESTED_SETTINGS = (*SUGGESTED, "seed", "split_seed")
 
 def start_project(data: Dataset, settings: Settings | None = None) -> Project:
     """The data with the network and settings that suit it, ready to train."""
-    settings = settings or _suggested_settings(data)
-    return suggested_network(Project(settings=settings, data=data, split=fresh_split(data, settings)))
+    usual = _suggested_settings(data)
+    split = fresh_split(data, settings or usual)
+    settings = settings or replace(usual, scaling=starting_scaling(data, split.training))
+    return suggested_network(Project(settings=settings, data=data, split=split))
 
 
 def suggested_network(project: Project) -> Project:
@@ -53,13 +57,16 @@ def with_hidden(project: Project, hidden: Sequence[int], activations: Sequence[s
 def adopt(project: Project, model: Model) -> Project:
     """Put a model that was trained or built elsewhere, on the project's training rows, on the canvas."""
     history = History(model.report.epochs if model.report else 0)
-    model, project = replace(model, report=None), project.keeping_run() if project.history.epoch else project
+    model, project = (
+        project.as_set(replace(model, report=None)),
+        project.keeping_run() if project.history.epoch else project,
+    )
     return replace(project, model=model, history=history, learned=True, earlier=None).keeping_run()
 
 
 def cleared(project: Project) -> Project:
     """An empty canvas beside the same data."""
-    return reset(replace(project, model=empty_model(), drawing=None))
+    return for_hand_work(reset(replace(project, model=empty_model(), drawing=None)))
 
 
 def open_data(project: Project, data: Dataset | None) -> Project:
@@ -71,18 +78,21 @@ def open_data(project: Project, data: Dataset | None) -> Project:
     if project.data is None and project.learned and model.output and _has_columns(data, model):
         data = with_target(data, model.output.names, "classification" if model.classes else "regression")
         if set(data.classes) == set(model.classes):
-            return replace(project, data=data, split=unknown_split(data, project.settings))
+            settings = replace(project.settings, scaling="on" if is_scaled(model) else project.settings.scaling)
+            return replace(project, settings=settings, data=data, split=unknown_split(data, settings))
     before = suggest(project.data)
     old, new = (_suggested_settings(each, project.settings.optimizer) for each in (project.data, data))
     untouched = [name for name in SUGGESTED_SETTINGS if getattr(project.settings, name) == getattr(old, name)]
     settings = replace(project.settings, **{name: getattr(new, name) for name in untouched})
-    fresh = Project(replace(model, output=None), settings, data, fresh_split(data, settings))
-    if not project.fits_data and data.recipe:
-        return bind_as_built(fresh)
     hidden, activations = model.layers[1:-1], model.network.activations[:-1]
-    if not any(model.layers) or (hidden, activations) == (before.hidden, (before.activation,) * len(hidden)):
-        return suggested_network(fresh)
-    return with_hidden(fresh, hidden, activations)
+    is_built = not project.fits_data and data.recipe is not None
+    is_usual = not any(model.layers) or (hidden, activations) == (before.hidden, (before.activation,) * len(hidden))
+    split = fresh_split(data, settings)
+    scaling = starting_scaling(data, split.training, "on" if is_usual and not is_built else settings.scaling)
+    fresh = Project(replace(model, output=None), replace(settings, scaling=scaling), data, split)
+    if is_built:
+        return bind_as_built(fresh)
+    return suggested_network(fresh) if is_usual else with_hidden(fresh, hidden, activations)
 
 
 def generate_data(project: Project) -> Project:
@@ -131,6 +141,9 @@ def update_data(project: Project, data: Dataset, kept_rows: Rows | None = None) 
     if (data.targets, data.task) != (old.targets, old.task):
         return set_target(replace(project, data=data), data.targets, data.task)
     split = carried_split(project, data, kept_rows)
+    if not (project.settings.scales or needs_no_scaling(data, split.training)):
+        # Off was harmless and no longer is. Where it never was, it is the user's own choice.
+        project = with_scaling(project, "on" if needs_no_scaling(old, project.split.training) else "off")
     project = project if data.table is old.table else replace(project, search=None)
     if kept_rows is not None:
         project = replace(project, runs=tuple(run.among(kept_rows, len(old.table)) for run in project.runs))

@@ -5,10 +5,11 @@ from dataclasses import replace
 from itertools import groupby
 
 from nnbuilder.engine import edits
+from nnbuilder.model.fitting import encoded_for
 from nnbuilder.model.inputs import CategoryInput, Input, inputs_for, refitted
 from nnbuilder.model.model import Model
-from nnbuilder.model.outputs import Classes, Values, fitted_target, output_for, usual_head
-from nnbuilder.model.units import converted
+from nnbuilder.model.outputs import Classes, Values, output_for, usual_head
+from nnbuilder.model.units import carried_into
 from nnbuilder.project.document import Project, data_of
 
 
@@ -93,11 +94,8 @@ def bind_as_built(project: Project) -> Project:
 def rescaled(project: Project) -> Project:
     """Fit the scaling to the training rows again, and let the weights make up for the difference."""
     project = project if project.learned else _with_current_categories(project)
-    data, rows, model = data_of(project), project.split.training, project.model
-    fitted = Model.of(model.network, refitted(model.inputs, data, rows), output := model.output, data.table)
-    if isinstance(output, Values) and data.task == "regression" and set(output.names) <= set(data.targets):
-        fitted = replace(fitted, output=Values(tuple(fitted_target(data, name, rows) for name in output.names)))
-    return project.reshaped(fitted.with_network(converted(model.network, model, fitted)))
+    fitted = encoded_for(project.model, data_of(project), project.split.training, project.settings)
+    return project.reshaped(carried_into(fitted, project.model))
 
 
 def _with_current_categories(project: Project) -> Project:

@@ -71,6 +71,10 @@ def _swapped(project: Project, old: range, new: Sequence[Input], recipe: Array) 
     project = insert_inputs(keep_inputs(project, [index for index in order if index not in old]), old.start, new)
     if not project.learned:
         return project
+    if not project.settings.scales:  # The recipe is for scaled nodes.
+        means, scales = np.transpose([node.scaling for node in new])
+        handed_over[:BIAS] /= scales[:, None]
+        handed_over[BIAS] -= means @ handed_over[:BIAS]
     matrix = project.network.matrices[0].copy()
     matrix[old.start : old.start + len(new)] = handed_over[:BIAS]
     matrix[BIAS] += handed_over[BIAS]

@@ -21,7 +21,8 @@ from nnbuilder.project.run import Run, obstacle
 def add_rows(project: Project, rows: Table) -> Project:
     """The weights stay, and so does each old row's role."""
     kept = np.arange(len(project.split.roles))
-    return update_data(project, with_rows(data_of(project), kept, rows), kept if project.learned else None)
+    data = replace(with_rows(data_of(project), kept, rows), edited=True)
+    return update_data(project, data, kept if project.learned else None)
 
 
 def hold_out_by(project: Project, how: str) -> Project:

@@ -10,12 +10,14 @@ from nnbuilder.model.fitting import plan_of
 from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.inputs_outputs import rescaled
+from nnbuilder.project.edits.scaling import with_scaling
 from nnbuilder.project.edits.split import fresh_split
 from nnbuilder.project.history import History
 
 
 def with_settings(project: Project, **changes: Any) -> Project:
     """A new seed, for the weights or for the split, is a new start. Every other setting keeps what was learned."""
+    project = with_scaling(project, changes.pop("scaling", project.settings.scaling))
     old = project.settings
     if "optimizer" in changes:
         # Optimizers want different rates, so what was only suggested follows along.

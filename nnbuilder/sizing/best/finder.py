@@ -57,6 +57,7 @@ class Finder:
     def __init__(self, problem: Problem) -> None:
         if (rows := len(problem.split.training)) < FEWEST_ROWS:
             raise Refusal(f"The best model needs at least {FEWEST_ROWS} training rows, and there are {rows}.")
+        problem = problem.with_scaling()
         self._problem, self._seed = problem, problem.settings.seed
         self._ladder = Ladder(1.0 if problem.is_regression else problem.guessing_loss, problem.model.columns, rows)
         self._students: dict[int, Student] = {}

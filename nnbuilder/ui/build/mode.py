@@ -27,6 +27,7 @@ TABS = [
         "Follow one row through the network, and its gradient back",
     ),
     Part("build.matrices", "Matrices", "build.tabs.matrices.tab:MatricesTab", "Each layer as a matrix product"),
+    Part("build.learning", "Learning", "build.tabs.learning.tab:LearningTab", "The gradients, and the loss surface"),
     Part("build.layers", "Layers", "build.tabs.layers.tab:LayersTab", "What each layer makes of the data"),
     Part("build.data", "Data", "build.tabs.data.tab:DataTab", "The table's rows and columns"),
     Part(

@@ -59,7 +59,7 @@ class TrainingPanel(QWidget):
         if getattr(session.project.settings, name) == value:
             return
         label = "Change self-stopping" if name == "self_stop" else f"Change {self.controls[name].accessibleName()}"
-        apply = session.apply_slow if name in ("seed", "initializer") else session.apply
+        apply = session.apply_slow if name in ("seed", "initializer", "scaling") else session.apply
         apply(label, partial(with_settings, **{name: value}))
         if name == "initializer" and session.project.learned:
             reset_now = partial(session.apply_slow, "Reset", reset)

@@ -8,8 +8,9 @@ from PySide6.QtWidgets import QMenu, QStackedWidget, QWidget
 from nnbuilder.data.remarks import Remark
 from nnbuilder.model.names import counted
 from nnbuilder.ui.build.regions.pane import RegionsCard
+from nnbuilder.ui.build.tabs.data.columns import ColumnsTable
 from nnbuilder.ui.build.tabs.data.menus import add_reading
-from nnbuilder.ui.build.tabs.data.tables import ColumnsTable, RowsTable
+from nnbuilder.ui.build.tabs.data.rows import RowsTable
 from nnbuilder.ui.files.table_notices import apply_remedy, read_again
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Button, Readout, Segmented, as_html, as_menu_text
@@ -18,7 +19,10 @@ from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed, Follower
 from nnbuilder.ui.state.runner import Work
 
-VIEWS = {"columns": ("Columns", "Each column's role, type and spread"), "rows": ("Rows", "The table itself")}
+VIEWS = {
+    "columns": ("Columns", "Each column's role, type and spread"),
+    "rows": ("Rows", "The table itself, to read, correct or add to"),
+}
 WIDEST_REMEDY = 280
 
 
@@ -66,7 +70,7 @@ class DataTab(Blankable):
         table = self.columns if self.views.current == "columns" else self.rows
         table.refresh()
         self._stack.setCurrentWidget(table)
-        if table is self.rows:
+        if table is self.rows and not self.rows.is_in_use:
             self.rows.show_row(self._selection.row)
         parts = [counted(len(data.table), "row"), counted(len(data.table.columns), "column")]
         parts += [f"{len(data.ignored):,} left out"] * bool(data.ignored)
@@ -77,7 +81,7 @@ class DataTab(Blankable):
         before, self._row = self._row, self._selection.row
         if self._row is not None and self._row != before:
             self.show_view("rows")
-        elif self.views.current == "rows":
+        elif self.views.current == "rows" and not self.rows.is_in_use:
             self.rows.show_row(self._row)
 
     def _fill_reading(self) -> None:

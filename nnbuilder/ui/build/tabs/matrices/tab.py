@@ -1,6 +1,7 @@
 """The Matrices tab: Z = Wᵀ·X + b for each layer, on a few rows."""
 
 from nnbuilder.explain.matrices import MOST_ROWS, SUMS, Products, shape_text
+from nnbuilder.model.units import is_scaled
 from nnbuilder.ui.build.regions.pane import RegionsCard
 from nnbuilder.ui.build.tabs.matrices.view import MatrixView
 from nnbuilder.ui.kit.blank import Blankable
@@ -61,7 +62,7 @@ class MatricesTab(Blankable):
             self.view.setAccessibleDescription(self.summary.text())
             return
         levels = range(1, min(len(products.model.layers), MOST_LISTED_LAYERS + 1))
-        source = "On scaled inputs: " if products.rows else "On random inputs: "
+        source = "On scaled inputs: " * is_scaled(products.model) if products.rows else "On random inputs: "
         text = source + ",  ".join(products.shapes(level) for level in levels)
         if self.summary.fontMetrics().horizontalAdvance(text) > self.summary.width():
             text = source + "Z is " + ", then ".join(shape_text(products.matrices(level)[SUMS]) for level in levels)

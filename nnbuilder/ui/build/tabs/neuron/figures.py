@@ -1,99 +1,32 @@
 """The painted parts of the Neuron tab: the equation, the picture, and the activation with the data on it."""
 
-from collections.abc import Callable
-
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
 from PySide6.QtGui import (
     QColor,
-    QFontMetrics,
     QImage,
     QPainter,
     QPainterPath,
     QPaintEvent,
     QPen,
-    QResizeEvent,
     QTransform,
 )
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.explain.activity import Spread
 from nnbuilder.explain.equations import number
-from nnbuilder.ui.build.tabs.row_list import LEFT, RIGHT, draw_elided, wrapped
-from nnbuilder.ui.kit.controls import as_html, describe
+from nnbuilder.ui.build.tabs.row_list import LEFT, RIGHT
+from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.theme import THEME, faded, font
 from nnbuilder.ui.plots.base import pen, polyline
 
-MOST_TERMS = 12
-SIZES = (16, 1), (14, 1), (12, 2)
-"""The font sizes to try, each with the lines that it has room for."""
-SHORTENED_SIZE, MOST_SHORTENED_TERMS = 14, 6
 BINS = 36
 MOST_DOTS = 60
 MOST_STACKED_CLASSES = 10
 LEAST_SUM = 3.0
-
-
-class EquationView(QWidget):
-    """It writes as many terms as there is room for."""
-
-    def __init__(self) -> None:
-        super().__init__()
-        self._write: Callable[[int], str] = lambda terms: ""
-        self._name = self._color = self._text = ""
-        self._pixels, self._lines = 16, [""]
-        self.setObjectName("equation")
-        self.setFixedHeight(30)
-        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
-
-    def text(self) -> str:
-        return self._text
-
-    def show_equation(self, name: str, color: str, write: Callable[[int], str]) -> None:
-        """`write` takes the most terms, and gives a text that starts with `name`."""
-        self._name, self._color, self._write = name, color, write
-        self._fit()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit()
-
-    def enterEvent(self, event: object) -> None:
-        self.setToolTip(as_html(self._write(64)))
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        with painting(self) as painter:
-            box = QRectF(0, 0, self.width(), self.height() / len(self._lines))
-            painter.setFont(font(self._pixels, bold=True))
-            draw_elided(painter, box, self._color, self._name)
-            box.setLeft(painter.fontMetrics().horizontalAdvance(self._name))
-            painter.setFont(font(self._pixels))
-            for place, line in enumerate(self._lines):
-                draw_elided(painter, box.translated(12 * place, place * box.height()), THEME.colors.text, line)
-
-    def _fit(self) -> None:
-        self._text = self._write(MOST_TERMS)
-        is_whole = self._text == self._write(MOST_TERMS + 1)
-        for pixels, most_lines in SIZES if is_whole else ():
-            self._pixels, self._lines = pixels, self._wrap(pixels)
-            if len(self._lines) <= most_lines:
-                break
-        else:
-            self._pixels = SHORTENED_SIZE
-            for terms in reversed(range(MOST_SHORTENED_TERMS + 1)):
-                self._text = self._write(terms)
-                if len(self._wrap(self._pixels)) == 1:
-                    break
-            self._lines = [self._text.removeprefix(self._name)]
-        self.setAccessibleName(self._text)
-        self.update()
-
-    def _wrap(self, pixels: int) -> list[str]:
-        metrics = QFontMetrics(font(pixels))
-        room = self.width() - metrics.horizontalAdvance(self._name) - 12
-        return wrapped(self._text.removeprefix(self._name), metrics, room)
 
 
 class NeuronFigure(QWidget):

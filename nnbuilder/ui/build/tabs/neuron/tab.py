@@ -8,9 +8,13 @@ from nnbuilder.explain.activity import Spread, spread_of
 from nnbuilder.explain.equations import equation
 from nnbuilder.model.names import node_name
 from nnbuilder.model.pieces import group_at, input_name
+from nnbuilder.model.units import is_scaled
+from nnbuilder.project.edits.settings import with_settings
+from nnbuilder.project.edits.sums import can_be_typed, set_sum
 from nnbuilder.project.edits.weights import Weights, is_neuron_frozen
 from nnbuilder.ui.build.regions.pane import RegionsCard
-from nnbuilder.ui.build.tabs.neuron.figures import Curve, EquationView, NeuronPicture
+from nnbuilder.ui.build.tabs.neuron.equation import EquationView
+from nnbuilder.ui.build.tabs.neuron.figures import Curve, NeuronPicture
 from nnbuilder.ui.build.tabs.neuron.tools import set_frozen, set_muted
 from nnbuilder.ui.build.tabs.neuron.weights import WeightList
 from nnbuilder.ui.build.tabs.neuron.words import input_equation, remark
@@ -21,6 +25,7 @@ from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.render.shading import neuron_colors
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed, Follower
+from nnbuilder.ui.state.notices import Notice
 from nnbuilder.ui.state.runner import Work
 
 HEADER_HEIGHT = 60
@@ -80,7 +85,9 @@ class NeuronTab(Blankable):
         is_hidden = 0 < level < network.output_level
         color = neuron_colors(network.ids[1], THEME.colors)[node] if is_hidden and level == 1 else THEME.colors.accent
         write = partial(equation, model, level, index) if level else lambda terms: input_equation(model, index)
-        self.equation.show_equation(node_name(model, level, index) if level else input_name(model, index), color, write)
+        name = node_name(model, level, index) if level else input_name(model, index)
+        take = partial(self._take_sum, node) if can_be_typed(model, level) else None
+        self.equation.show_equation(name, color, write, take)
         self.mute.setVisible(is_hidden)
         self.mute.setChecked(node in network.muted)
         self.freeze.setVisible(level > 0)
@@ -92,6 +99,16 @@ class NeuronTab(Blankable):
         self._show_picture()
         self._show_remark()
         return lambda job: spread_of(project, level, index)
+
+    def _take_sum(self, neuron: int, text: str) -> bool:
+        session = self._session
+        edit = partial(set_sum, neuron=neuron, text=text)
+        is_taken = session.apply("Type a neuron's sum", edit)
+        if is_taken and is_scaled(session.project.model) and neuron in session.project.network.ids[1]:
+            off = partial(session.apply_slow, "Switch scaling off", partial(with_settings, scaling="off"))
+            words = "The other tabs show these weights as they are for scaled inputs."
+            session.notify(Notice(words, {"Switch scaling off": off}, is_problem=False))
+        return is_taken
 
     def _show_picture(self) -> None:
         self.picture.show_image(None if self.node is None else self._live.frame.pictures.get(self.node))

@@ -10,7 +10,7 @@ from nnbuilder.model.inputs import CYCLES, CategoryInput, DateInput, Input, Piec
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import UNBOUND
 from nnbuilder.model.pieces import curve_of, group_at, input_name
-from nnbuilder.model.units import units_of
+from nnbuilder.model.units import UNSCALED, units_of
 from nnbuilder.project.edits.lines import has_lines
 from nnbuilder.ui.build.canvas.hints import MARKS
 from nnbuilder.ui.plots.diagram.painter import MUTED
@@ -27,6 +27,8 @@ def input_equation(model: Model, index: int) -> str:
         return f"{node.label} gives 1 where that is so, and 0 elsewhere"
     if isinstance(node, DateInput):
         return f"{node.label} gives {node.wave}(2π · {node.part} / {CYCLES[node.part]}), counting from 0"
+    if node.scaling == UNSCALED:
+        return f"{node.label} enters as it is" + _held(node)
     (mean, scale), digits = node.scaling, units_of(model, 1).digits
     return f"{node.label} enters as ({node.label} − {factor(mean, digits)}) / {number(scale)}" + _held(node)
 
@@ -48,8 +50,7 @@ def remark(model: Model, level: int, index: int, spread: Spread | None, axes: in
     if spread and spread.condition == SATURATED:
         return MARKS[SATURATED]
     if level == 1 and has_lines(model):
-        advice = "Drag its line, where the sum is zero." if axes else "Move one and watch its picture."
-        return f"These weights are for unscaled inputs. {advice}"
+        return f"Click the equation to type your own, or {'drag its line' if axes else 'move a weight'}."
     if level < network.output_level:
         return "It combines the layer before. Move a weight and watch its picture."
     return {

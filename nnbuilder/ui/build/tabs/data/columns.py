@@ -1,22 +1,19 @@
-"""The Data tab's two tables: one line for each column, and the rows themselves."""
+"""The Data tab's list of columns, with each one's role, type and spread."""
 
 from collections.abc import Mapping
 from functools import partial
 
-from PySide6.QtCore import QEvent, QObject, QPoint, QRectF, QSize, Qt
-from PySide6.QtGui import QColor, QContextMenuEvent, QMouseEvent, QPainter, QPixmap
-from PySide6.QtWidgets import QApplication, QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem, QWidget
+from PySide6.QtCore import QEvent, QPoint, QRectF, Qt
+from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
+from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
-from nnbuilder.data.splits import HELD_OUT, NO_TARGET
 from nnbuilder.data.table import Column, Table
 from nnbuilder.project.document import data_of
 from nnbuilder.project.edits.columns import BARS, Profile, profile_of, role_of
-from nnbuilder.project.edits.gestures import DataColumn
-from nnbuilder.ui.build.canvas import mime
-from nnbuilder.ui.build.tabs.data.menus import add_kinds, add_roles
+from nnbuilder.ui.build.tabs.data.column_source import ColumnSource
 from nnbuilder.ui.kit.guard import contained, shielded
-from nnbuilder.ui.kit.text_table import Cells, Index, TextTable, row_number
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.text_table import Cells, Index
+from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.state.feed import Feed
 from nnbuilder.ui.state.runner import Job, Work
 from nnbuilder.ui.state.session import Session
@@ -26,46 +23,7 @@ NAME, ROLE, KIND, MISSING, SPREAD, VALUES = range(6)
 WIDTHS = {NAME: 140, ROLE: 80, KIND: 84, MISSING: 62, SPREAD: 96}
 
 
-class _ColumnSource(TextTable):
-    """A table from which a column can be dragged onto the canvas, or have its menu opened."""
-
-    def __init__(self, session: Session, name: str, tip: str) -> None:
-        super().__init__(name, tip)
-        self._session = session
-        self._table = Table(())
-        self._pressed: tuple[QPoint, str] | None = None
-        session.opened.connect(self._forget)
-
-    def open_menu(self, number: int, point: QPoint, roles: bool = True, kinds: bool = True) -> None:
-        name, menu = self._table.columns[number].name, QMenu(self)
-        menu.aboutToHide.connect(menu.deleteLater)
-        if roles:
-            add_roles(menu, self._session, name)
-        menu.addSeparator()
-        if kinds:
-            add_kinds(menu, self._session, name)
-        menu.popup(point)
-
-    def _forget(self) -> None:
-        self.show_cells(Cells())
-        self._table = Table(())
-
-    def _follow_mouse(self, event: QEvent, number: int) -> bool:
-        """`number` is the column under the pointer, or -1. True once the event has been used for a drag."""
-        if not isinstance(event, QMouseEvent):
-            return False
-        point, is_held = event.position().toPoint(), bool(event.buttons() & Qt.MouseButton.LeftButton)
-        if event.type() != QEvent.Type.MouseMove or not is_held:
-            self._pressed = (point, self._table.columns[number].name) if is_held and number >= 0 else None
-            return False
-        if self._pressed and (point - self._pressed[0]).manhattanLength() >= QApplication.startDragDistance():
-            name, self._pressed = self._pressed[1], None
-            mime.start_drag(self, DataColumn(name), _chip(name, self))
-            return True
-        return self._pressed is not None
-
-
-class ColumnsTable(_ColumnSource):
+class ColumnsTable(ColumnSource):
     def __init__(self, session: Session) -> None:
         super().__init__(session, "Columns", "Enter sets a column's role and type. It can be dragged to the canvas.")
         self.setObjectName("data_columns")
@@ -158,52 +116,6 @@ class ColumnsTable(_ColumnSource):
         self.viewport().update()
 
 
-class RowsTable(_ColumnSource):
-    """Its first column says what each row is used for."""
-
-    def __init__(self, session: Session) -> None:
-        super().__init__(session, "Rows", "The table's rows. A column's heading can be dragged to the canvas.")
-        self.setObjectName("data_rows")
-        self.horizontalHeader().viewport().installEventFilter(self)
-
-    def refresh(self) -> None:
-        project = self._session.project
-        data, roles = data_of(project), project.split.roles
-        table = self._table = data.table
-
-        def text(row: int, place: int) -> str:
-            if place == 0:
-                return {HELD_OUT: "held out", NO_TARGET: "no target"}.get(int(roles[row]), "training")
-            return table.columns[place - 1].text(row) or "–"
-
-        def ink(row: int, place: int) -> str | None:
-            colors = THEME.colors
-            if place == 0:
-                return colors.held_out if roles[row] == HELD_OUT else colors.muted
-            column = table.columns[place - 1]
-            if column.name in data.ignored or not column.text(row):
-                return colors.faint
-            return colors.accent if column.name in data.targets else None
-
-        def is_number(place: int) -> bool:
-            return place > 0 and table.columns[place - 1].kind == "number"
-
-        self.show_cells(Cells(("Used for", *table.names), len(table), text, is_number, ink, row_name=row_number))
-
-    @shielded
-    def eventFilter(self, watched: QObject, event: QEvent) -> bool:
-        if isinstance(event, QMouseEvent | QContextMenuEvent) and watched is self.horizontalHeader().viewport():
-            header: QHeaderView = self.horizontalHeader()
-            is_menu = isinstance(event, QContextMenuEvent)
-            point = event.pos() if isinstance(event, QContextMenuEvent) else event.position().toPoint()
-            number = header.logicalIndexAt(point) - 1
-            if is_menu and number >= 0:
-                self.open_menu(number, header.mapToGlobal(point))
-            is_resizing = header.cursor().shape() == Qt.CursorShape.SplitHCursor
-            return is_menu or self._follow_mouse(event, -1 if is_resizing else number)
-        return super().eventFilter(watched, event)
-
-
 class _Spread(QStyledItemDelegate):
     def __init__(self, table: ColumnsTable) -> None:
         super().__init__(table)
@@ -230,16 +142,3 @@ def _profiles(table: Table, job: Job) -> dict[Column, Profile]:
         job(len(profiles) / len(table.columns))
         profiles[column] = profile_of(column)
     return profiles
-
-
-def _chip(name: str, source: QWidget) -> QPixmap:
-    text = source.fontMetrics().elidedText(name, Qt.TextElideMode.ElideRight, 150)
-    size, ratio = QSize(source.fontMetrics().horizontalAdvance(text) + 20, 22), source.devicePixelRatioF()
-    chip = QPixmap(size * ratio)
-    chip.setDevicePixelRatio(ratio)
-    chip.fill(QColor(THEME.colors.primary))
-    with QPainter(chip) as painter:
-        painter.setFont(font(12))
-        painter.setPen("white")
-        painter.drawText(0, 0, size.width(), size.height(), Qt.AlignmentFlag.AlignCenter, text)
-    return chip
