@@ -9,20 +9,24 @@ from nnbuilder.lessons.lesson import Range, Wanted
 from nnbuilder.lessons.vocabulary import VIEWS
 from nnbuilder.model.scores import Score
 from nnbuilder.project.document import Project
+from nnbuilder.project.homework import Value
 
 ANSWER = "answer"
 """A step that checks this gets a field to type it in."""
 Kind = Literal["count", "share", "number", "shape", "name", "flag"]
-Value = float | str | bool | tuple[str, ...] | None
-"""Of several names, the wanted one must be among them. None is not known yet."""
 
 
 class Situation(NamedTuple):
     project: Project
     training: Score | None
     held_out: Score | None
-    facts: Mapping[str, Any]
-    """What the views on show have reported, and what the learner has selected and typed."""
+    seen: Mapping[str, Value]
+    """By the name of the check: what only the window can tell."""
+
+    @classmethod
+    def of(cls, project: Project, seen: Mapping[str, Value]) -> "Situation":
+        report = project.report() if project.fits_data else None
+        return cls(project, report.training if report else None, report.held_out if report else None, seen)
 
 
 class Finding(NamedTuple):
@@ -58,6 +62,9 @@ class Measure:
                 raise Refusal("takes at_least, at_most or both, with at_least the lower")
             if self.kind == "share" and max(map(abs, ends)) > 1:
                 raise Refusal("is a share of 1, so write 0.9 for 90%")
+
+    def is_met(self, wanted: Wanted, situation: Situation) -> bool:
+        return _meets(self.read(situation), wanted)
 
     def find(self, wanted: Wanted, situation: Situation) -> Finding:
         value = self.read(situation)
@@ -96,16 +103,19 @@ def _shape(layers: Sequence[int] | None) -> str | None:
     return "-".join(map(str, layers)) if layers else None
 
 
+def seen_in(facts: Mapping[str, Any]) -> dict[str, Value]:
+    """From what the views on show have reported, and what the learner has selected and typed."""
+    showing = tuple(word for word, place in VIEWS.items() if place in facts)
+    seen = {name: fact for name, fact in facts.items() if name in MEASURES}
+    return seen | {"showing": showing, "drawn_layers": _shape(facts.get("drawn_layers"))}
+
+
 def _fact(name: str) -> Callable[[Situation], Value]:
-    return lambda now: now.facts.get(name)
+    return lambda now: now.seen.get(name)
 
 
 def _flag(name: str) -> Callable[[Situation], Value]:
-    return lambda now: bool(now.facts.get(name))
-
-
-def _showing(now: Situation) -> tuple[str, ...]:
-    return tuple(word for word, place in VIEWS.items() if place in now.facts)
+    return lambda now: bool(now.seen.get(name))
 
 
 def _value(score: Score | None, metric: str) -> float | None:
@@ -147,11 +157,11 @@ MEASURES: Mapping[str, Measure] = {
     "held_out_r2": Measure("Held-out R²", "number", lambda now: _value(now.held_out, "r2")),
     "loss": Measure("Training loss", "number", lambda now: now.training.loss if now.training else None),
     "gap": Measure("Lead over held-out", "share", _gap),
-    ANSWER: Measure("The right answer", "count", _fact(ANSWER), is_secret=True),
-    "showing": Measure("Showing", "name", _showing, tuple(VIEWS)),
+    ANSWER: Measure("Your answer", "count", _fact(ANSWER), is_secret=True),
+    "showing": Measure("Showing", "name", _fact("showing"), tuple(VIEWS)),
     "selected": Measure("Selected:", "name", _fact("selected")),
     "stage": Measure("Stage:", "name", _fact("stage")),
-    "drawn_layers": Measure("Drawn network", "shape", lambda now: _shape(now.facts.get("drawn_layers"))),
+    "drawn_layers": Measure("Drawn network", "shape", _fact("drawn_layers")),
     "drawn_accuracy": Measure("Rows right", "share", _fact("drawn_accuracy")),
     "pad_read": Measure("An image on the pad", "flag", _flag("pad_read")),
     "searched": Measure("The search is finished", "flag", _flag("searched")),

@@ -13,6 +13,7 @@ from nnbuilder.lessons.checks import MEASURES
 from nnbuilder.lessons.lesson import Lesson, Step
 from nnbuilder.lessons.vocabulary import CONTROLS, VIEWS
 from nnbuilder.limits import Limit
+from nnbuilder.project.homework import Homework
 
 LESSON_BYTES = Limit(100_000, "bytes in a lesson")
 LINE_DOTS = Limit(500, "dots in a line of a lesson")
@@ -20,12 +21,28 @@ LINE_DOTS = Limit(500, "dots in a line of a lesson")
 
 
 def load_lesson(path: PathLike) -> Lesson:
+    return read_lesson(path)[0]
+
+
+def read_lesson(path: PathLike) -> tuple[Lesson, str]:
+    """With the file's text."""
     with reading(path) as file:
         content = file.read(LESSON_BYTES.most + 1)
     try:
-        return parse_lesson(content)
+        return parse_lesson(content), content.decode()
     except Refusal as refusal:
         raise Refusal(f"{Path(path).name} cannot be used as a lesson. {refusal}") from None
+
+
+def lesson_of(homework: Homework) -> Lesson:
+    try:
+        lesson = parse_lesson(homework.text.encode())
+    except Refusal as refusal:
+        raise Refusal(f"The lesson in this project is damaged. {refusal}") from None
+    with_setups = {index for index, step in enumerate(lesson.steps) if step.setup}
+    if set(homework.setups) != with_setups or len(homework.visits) > len(lesson.steps):
+        raise Refusal("The lesson in this project is damaged. Its steps do not fit the work.")
+    return lesson
 
 
 def parse_lesson(content: bytes) -> Lesson:

@@ -7,8 +7,8 @@ from msgspec import Meta, Struct, defstruct
 from nnbuilder import limits
 from nnbuilder.boundary.drawing import Point
 from nnbuilder.engine.settings import SETTINGS
+from nnbuilder.project.homework import MOST_STEPS
 
-MOST_STEPS = 30
 MOST_CHECKS = 8
 MOST_TRAINED_EPOCHS = 5_000
 
@@ -66,6 +66,8 @@ class Step(_Keys, frozen=True, kw_only=True):
     title: Title
     text: Words = ""
     do: Words = ""
+    hint: Words = ""
+    """Shown if the learner asks for it."""
     then: Words = ""
     """Shown once the check is met."""
     setup: Setup | None = None

@@ -30,21 +30,21 @@ class Setups:
         self._folder = folder
         self._last_table: tuple[object, Dataset] | None = None
 
-    def build(self, setup: Setup, progress: Progress = no_progress) -> Project:
-        return _trained(self._untrained(setup, progress), setup.trained, progress)
-
-    def rehearse(self, lesson: Lesson, progress: Progress = no_progress) -> None:
-        """Refuse a set-up that cannot be built now, and not halfway through a class."""
-        for number, step in enumerate(lesson.steps, 1):
-            progress(number / len(lesson.steps))
+    def of(self, lesson: Lesson, progress: Progress = no_progress) -> dict[int, Project]:
+        """By step, before any training. One that cannot be built is refused now, and not halfway through a class."""
+        projects = {}
+        for index, step in enumerate(lesson.steps):
+            progress(index / len(lesson.steps))
             try:
-                project = step.setup and self._untrained(step.setup, progress)
-                if step.setup and step.setup.trained and project and (found := obstacle(project)):
-                    raise Refusal(found[1])
+                if step.setup:
+                    projects[index] = self.untrained(step.setup, progress)
+                    if step.setup.trained and (found := obstacle(projects[index])):
+                        raise Refusal(found[1])
             except Refusal as refusal:
-                raise Refusal(f"In the set-up of step {number}: {refusal.cause}") from None
+                raise Refusal(f"In the set-up of step {index + 1}: {refusal.cause}") from None
+        return projects
 
-    def _untrained(self, setup: Setup, progress: Progress) -> Project:
+    def untrained(self, setup: Setup, progress: Progress = no_progress) -> Project:
         data = self._data(setup, progress)
         suggestion = suggest(data, plain=True)
         chosen = {name: getattr(setup, name) for name in SETTINGS}
@@ -117,11 +117,11 @@ def _with_strokes(project: Project, setup: Setup) -> Project:
     return replace(project, drawing=Drawing(usual_columns(data, project.model.columns), strokes))
 
 
-def _trained(project: Project, epochs: int, progress: Progress) -> Project:
+def trained(project: Project, epochs: int, progress: Progress = no_progress) -> Project:
     if not epochs:
         return project
-    run = Run(project, progress)
-    while run.epoch < epochs and not run.outcome:
+    run, first = Run(project, progress), project.history.epoch
+    while run.epoch < first + epochs and not run.outcome:
         run.advance(step_by_step=True)
-        progress(run.epoch / epochs)
+        progress((run.epoch - first) / epochs)
     return run.snapshot() or project

@@ -21,7 +21,7 @@ ODD = ["nan", "-1", "0", "1e999", "true", '""', "[]", "[[1]]", "{}", '"ring"', "
 
 
 def rehearse(text, folder):
-    Setups(folder).rehearse(parse_lesson(text.encode()))
+    Setups(folder).of(parse_lesson(text.encode()))
 
 
 def test_the_manual_names_every_word_and_its_example_works(tmp_path):

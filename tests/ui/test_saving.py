@@ -269,7 +269,7 @@ def copies():
 
 def copied_epochs():
     try:
-        return [copy.read().history.epoch for copy in copies()]
+        return [copy.read()[0].history.epoch for copy in copies()]
     except ValueError:
         return None  # It is being replaced.
 
@@ -295,7 +295,7 @@ def test_a_spare_copy_is_kept_only_while_there_is_unsaved_work(user, another_use
 
 
 def test_a_damaged_spare_copy_is_refused_and_can_be_discarded(user):
-    (copy := SpareCopy()).write(user.project, "ring", None, "")
+    (copy := SpareCopy()).write(user.project, None, "ring", None, "")
     copy.release()
     (copy.folder / copy.index().whole).write_bytes(b"PK")
     user.window.files.start(None)
@@ -328,7 +328,7 @@ def stall(file):
 
 def has_trained_copy():
     try:
-        return any(spare_copies.SpareCopy(copy).read().history.epoch for copy in Path(folder).glob("*/"))
+        return any(spare_copies.SpareCopy(copy).read()[0].history.epoch for copy in Path(folder).glob("*/"))
     except ValueError:
         return False
 

@@ -70,13 +70,17 @@ class StoredData(Struct):
     reading: tuple[ReadOptions, ReadOptions] | None
     """The options that were asked for, and those that were used. The file's path stays on its machine."""
     edited: bool = False
+    table: Count | None = None
+    """In place of `columns`, the number of a table that was stored earlier."""
 
     @classmethod
-    def of(cls, data: Dataset, split: Split, archive: ArchiveWriter) -> "StoredData":
+    def of(cls, data: Dataset, split: Split, tables: list[Table], archive: ArchiveWriter) -> "StoredData":
+        earlier = tables.index(data.table) if data.table in tables else None
+        tables += [data.table] * (earlier is None)
         return cls(
             name=data.name,
             rows=len(data.table),
-            columns=[StoredColumn.of(column, archive) for column in data.table.columns],
+            columns=[StoredColumn.of(column, archive) for column in data.table.columns if earlier is None],
             split=StoredSplit.of(split, archive),
             missing=data.table.missing,
             targets=data.targets,
@@ -87,14 +91,19 @@ class StoredData(Struct):
             painted=data.painted,
             reading=(data.origin.options, data.origin.detected) if data.origin else None,
             edited=data.edited,
+            table=earlier,
         )
 
     def check_size(self) -> None:
         limits.CELLS.check(self.rows * len(self.columns))
         limits.CELLS.check(sum(column.label_lengths.count for column in self.columns if column.label_lengths))
 
-    def restore(self, archive: ArchiveReader) -> tuple[Dataset, Split]:
-        table = Table(tuple(column.restore(archive, self.rows) for column in self.columns), self.missing)
+    def restore(self, tables: list[Table], archive: ArchiveReader) -> tuple[Dataset, Split]:
+        if self.table is None:
+            tables.append(Table(tuple(column.restore(archive, self.rows) for column in self.columns), self.missing))
+        elif self.table >= len(tables):
+            raise damaged("it refers to a table that it does not have")
+        table = tables[-1 if self.table is None else self.table]
         data = Dataset(
             name=self.name,
             table=table,

@@ -87,8 +87,7 @@ class Opening(QObject):
             # After a save the file is read again, as the save may have been to this very file.
             if not self._saving.may_leave(partial(self.open, str(path))):
                 return
-            session.open(project)
-            self._saving.begin(document)
+            self._saving.open(project, document)
             if document.path is None:
                 text = "These weights have no data. Use them in Predict, or open their table to train them further."
                 session.notify(Notice(text, is_problem=False))
@@ -122,13 +121,17 @@ def _is_for_predicting(project: Project, data: Dataset) -> bool:
 
 def _read(path: str | None, text: str, options: ReadOptions, job: Job) -> Opened:
     from nnbuilder.formats.opening import kind_of, open_any
+    from nnbuilder.formats.project.file import load_with_homework
     from nnbuilder.project.edits.columns import read_any_target
 
     if path is None or (kind := kind_of(path)) == "table":
         return _measured(read_any_target(path, text, options, job))
     file = Path(path).absolute()
-    stamp, project = stamp_of(file), open_any(file, job)
+    stamp = stamp_of(file)
+    project, homework = load_with_homework(file, job) if kind == "project" else (open_any(file, job), None)
     assert isinstance(project, Project)
     if project.data:
         _measured(project.data)
-    return project, Document(file if kind == "project" else None, stamp, weakref.ref(project))
+    return project, Document(
+        file if kind == "project" else None, stamp, weakref.ref(project), False, homework, homework
+    )

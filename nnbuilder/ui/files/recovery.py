@@ -10,6 +10,7 @@ from PySide6.QtCore import QCoreApplication, QObject, QTimer, Signal
 
 from nnbuilder.errors import Progress, Refusal, no_progress
 from nnbuilder.project.document import Project
+from nnbuilder.project.homework import Homework
 from nnbuilder.ui.files.saving import Document, Saving
 from nnbuilder.ui.files.spare_copies import Index, SpareCopy, left_behind
 from nnbuilder.ui.state.notices import Notice
@@ -68,18 +69,18 @@ class Recovery(QObject):
         self._session.notify(Notice(text, remedies))
 
     def _recover(self, copy: SpareCopy) -> None:
-        def read(progress: Progress) -> tuple[Index, Project]:
-            return copy.index(), copy.read(progress)
+        def read(progress: Progress) -> tuple[Index, Project, Homework | None]:
+            return copy.index(), *copy.read(progress)
 
         def refused(refusal: Refusal) -> None:
             self._session.notify(Notice(str(refusal), {"Discard it": partial(self._discard, copy)}))
 
         self._session.run_task("Recovering", read, lambda result: self._take(copy, *result), refused)
 
-    def _take(self, copy: SpareCopy, index: Index, project: Project) -> None:
-        if not self._saving.may_leave(partial(self._take, copy, index, project)):
+    def _take(self, copy: SpareCopy, index: Index, project: Project, homework: Homework | None) -> None:
+        if not self._saving.may_leave(partial(self._take, copy, index, project, homework)):
             return
-        document = Document(Path(index.path) if index.path else None, index.stamp, is_only_copy=True)
+        document = Document(Path(index.path) if index.path else None, index.stamp, is_only_copy=True, homework=homework)
         self._session.open(project)
         if copy.claim():  # Taking the copy over leaves no moment without one.
             if self._copy:
@@ -125,7 +126,7 @@ class Recovery(QObject):
         if not self._saving.is_unsaved:
             return lambda progress: copy.remove()
         document, project = work = self._saving.current
-        return partial(copy.write, project, work.name, document.path, document.stamp)
+        return partial(copy.write, project, document.homework, work.name, document.path, document.stamp)
 
     def _note_written(self) -> None:
         self._has_failed = False

@@ -15,6 +15,7 @@ from PySide6.QtWidgets import QWidget
 from nnbuilder.errors import Refusal
 from nnbuilder.files import file_name
 from nnbuilder.project.document import Project
+from nnbuilder.project.homework import Homework
 from nnbuilder.project.unsaved import holds_work, is_own_work
 from nnbuilder.ui.files import dialogs
 from nnbuilder.ui.files.spare_copies import new_lock, own_folder
@@ -37,8 +38,21 @@ class Document:
     """The project that needs no saving: the one in the file, or the one that the work started from."""
     is_only_copy: bool = False
     """It was recovered, or its file has vanished, so it needs saving even if it holds little."""
+    homework: Homework | None = None
+    saved_homework: Homework | None = None
+
+    @property
+    def is_in_lesson(self) -> bool:
+        return self.homework is not None and self.homework.is_open
+
+    @property
+    def is_to_hand_in(self) -> bool:
+        """It holds progress in a teacher's own lesson. The lessons that come with nnbuilder are practice."""
+        return self.homework is not None and self.homework.has_progress and not self.homework.course_name
 
     def is_unsaved(self, project: Project) -> bool:
+        if self.homework and self.homework is not self.saved_homework and (self.path or self.homework.has_progress):
+            return True
         if self.saved and self.saved() is project:
             return False
         return self.path is not None or self.is_only_copy or holds_work(project)
@@ -67,6 +81,7 @@ class Saving(QObject):
         self._window, self._session = window, session
         self.current = Work(Document(saved=weakref.ref(session.project)), session.project)
         self._documents = weakref.WeakKeyDictionary({session.project: self.current.document})
+        self._coming: Document | None = None
         session.opened.connect(self._follow_opening)
         session.replaced.connect(self._follow_replacing)
         session.changed.connect(self._follow)
@@ -83,6 +98,11 @@ class Saving(QObject):
         self.current = Work(document, self._session.project)
         self._documents[self._session.project] = document
         self.changed.emit()
+
+    def open(self, project: Project, document: Document, undo_label: str = "") -> None:
+        """As `Session.open`, with the line of work that the project belongs to."""
+        self._coming = document
+        self._session.open(project, undo_label)
 
     def may_leave(self, again: Action) -> bool:
         """Whether the open work can be left now. If it has to be saved first, `again` is called once it is."""
@@ -111,7 +131,8 @@ class Saving(QObject):
     def _may_replace(self, project: Project, again: Action) -> bool:
         """Playing with the samples is never interrupted, nor is giving weights the table that they lack."""
         document, before = self.current
-        is_at_stake = document.path or document.is_only_copy or is_own_work(before) or not any(project.model.layers)
+        is_valued = document.path or document.is_only_copy or document.is_to_hand_in
+        is_at_stake = (is_valued and not document.is_in_lesson) or is_own_work(before) or not any(project.model.layers)
         is_kept = before.data is None and project.network is before.network
         return is_kept or not is_at_stake or self.may_leave(again)
 
@@ -126,6 +147,7 @@ class Saving(QObject):
         if path is None:
             return
         document, project = self.current  # Only now, as training goes on behind a dialog.
+        homework = document.homework
 
         def write(job: Job) -> None:
             with _alone_with(path):
@@ -133,9 +155,10 @@ class Saving(QObject):
                     raise ChangedElsewhere(
                         f"{path.name} was changed by another window or program, so nothing was saved over it."
                     )
-                save_project(project, path, job)
+                save_project(project, path, job, homework)
                 # Here, so that a Cancel that comes too late still leaves the truth on record.
                 document.path, document.stamp, document.saved = path, stamp_of(path), weakref.ref(project)
+                document.saved_homework = homework
 
         def refused(refusal: Refusal) -> None:
             remedies: dict[str, Action] = {"Save as…": partial(self._save, None, then)}
@@ -152,10 +175,12 @@ class Saving(QObject):
         self.changed.emit()
 
     def _follow_replacing(self) -> None:
-        self.begin(Document())
+        """A lesson is one line of work, whatever data its steps turn to."""
+        self.begin(self.current.document if self.current.document.is_in_lesson else Document())
 
     def _follow_opening(self) -> None:
-        self.begin(Document(saved=weakref.ref(self._session.project)))
+        document, self._coming = self._coming, None
+        self.begin(document or Document(saved=weakref.ref(self._session.project)))
 
     def _follow(self) -> None:
         # Undo and redo bring back a project together with its file.

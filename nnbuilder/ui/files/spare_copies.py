@@ -12,6 +12,7 @@ from PySide6.QtCore import QDir, QLockFile, QStandardPaths
 from nnbuilder.errors import Progress, Refusal, no_progress
 from nnbuilder.files import reading, writing
 from nnbuilder.project.document import Project
+from nnbuilder.project.homework import Homework
 
 INDEX = "index.json"
 
@@ -44,23 +45,30 @@ class SpareCopy:
         self._lock.unlock()
 
     def write(
-        self, project: Project, name: str, path: Path | None, stamp: str, progress: Progress = no_progress
+        self,
+        project: Project,
+        homework: Homework | None,
+        name: str,
+        path: Path | None,
+        stamp: str,
+        progress: Progress = no_progress,
     ) -> None:
         from nnbuilder.formats.project.file import SUFFIX, save_project
 
-        if self._written == (project, name, path, stamp) and (self.folder / INDEX).exists():
+        written = project, homework, name, path, stamp
+        if self._written == written and (self.folder / INDEX).exists():
             return
         if not (QDir().mkpath(str(self.folder)) and self.claim()):
             raise Refusal(f"Cannot write to {self.folder.parent}.")
-        file, basis = uuid.uuid4().hex + SUFFIX, (project.data, project.split, project.drawing)
+        file, basis = uuid.uuid4().hex + SUFFIX, (project.data, project.split, project.drawing, homework)
         index = Index(name, str(path) if path else None, stamp, file)
         if self._whole and self._whole[0] == basis and (self.folder / self._whole[1]).exists():
             index = replace(index, whole=self._whole[1], later=file)
-            project = replace(project, data=None, drawing=None)
-        save_project(project, self.folder / file, progress)
+            project, homework = replace(project, data=None, drawing=None), None
+        save_project(project, self.folder / file, progress, homework)
         with writing(self.folder / INDEX) as out:
             out.write(json.dumps(asdict(index)).encode())  # This keeps a path that is not UTF-8.
-        self._whole, self._written = (basis, index.whole), (project, name, path, stamp)
+        self._whole, self._written = (basis, index.whole), written
         with suppress(OSError):
             for old in self.folder.iterdir():
                 if old.name not in (INDEX, index.whole, index.later):
@@ -73,16 +81,15 @@ class SpareCopy:
         except (json.JSONDecodeError, UnicodeDecodeError, TypeError) as error:
             raise Refusal("The spare copy of this work is damaged.") from error
 
-    def read(self, progress: Progress = no_progress) -> Project:
-        from nnbuilder.formats.project.file import load_project
+    def read(self, progress: Progress = no_progress) -> tuple[Project, Homework | None]:
+        from nnbuilder.formats.project.file import load_project, load_with_homework
 
         index = self.index()
-        whole = load_project(self.folder / index.whole, progress)
+        whole, homework = load_with_homework(self.folder / index.whole, progress)
         if index.later is None:
-            return whole
-        return replace(
-            load_project(self.folder / index.later), data=whole.data, split=whole.split, drawing=whole.drawing
-        )
+            return whole, homework
+        later = load_project(self.folder / index.later)
+        return replace(later, data=whole.data, split=whole.split, drawing=whole.drawing), homework
 
     def remove(self) -> None:
         """Only the holder of the lock removes anything."""

@@ -3,16 +3,18 @@
 from functools import cached_property, partial
 from pathlib import Path
 from typing import TYPE_CHECKING
+from weakref import WeakSet
 
-from PySide6.QtCore import QObject, QSettings
+from PySide6.QtCore import QObject, QSettings, QTimer
 from PySide6.QtGui import QAction
 
 from nnbuilder.lessons.catalog import course
 from nnbuilder.ui.files import dialogs
-from nnbuilder.ui.files.saving import Saving
+from nnbuilder.ui.files.saving import Document, Saving
 from nnbuilder.ui.kit.controls import as_html, as_menu_text
 from nnbuilder.ui.lessons.dock import Dock
 from nnbuilder.ui.state.context import Context
+from nnbuilder.ui.state.notices import Notice
 
 if TYPE_CHECKING:
     from nnbuilder.ui.lessons.player import Player
@@ -31,6 +33,8 @@ class Lessons(QObject):
         self._end_of_course = self.menu.insertSeparator(context.actions.entries["open_lesson"])
         context.actions.bind(open_lesson=self.ask_to_open)
         self._offer_moves(False)
+        self._met = WeakSet[Document]()
+        saving.changed.connect(self._follow_document)
 
     @cached_property
     def player(self) -> "Player":
@@ -49,13 +53,29 @@ class Lessons(QObject):
         if path := dialogs.ask_to_read(self._dock.window(), "Open a lesson", "Lessons (*.toml)"):
             self.open(path)
 
+    def _follow_document(self) -> None:
+        if (document := self._saving.current.document).homework and document not in self._met:
+            self._met.add(document)
+            QTimer.singleShot(0, self, partial(self._take_up, document))  # Once every view has the project.
+
+    def _take_up(self, document: Document) -> None:
+        """A project that was saved in a lesson goes on there. If the lesson had been closed, it is offered."""
+        homework, sitting = document.homework, self.player.sitting
+        if homework is None or document is not self._saving.current.document or sitting:
+            return
+        if homework.is_open:
+            self.player.resume(document)
+        elif document.path:
+            go_on = {"Go back to the lesson": partial(self.player.resume, document)}
+            self._context.session.notify(Notice("This project holds your work on a lesson.", go_on, is_problem=False))
+
     def _offer_moves(self, is_open: bool) -> None:
         for move in MOVES:
             self._context.actions.entries[move].setEnabled(is_open)
 
     def _list_course(self) -> None:
         from nnbuilder.lessons.file import load_lesson
-        from nnbuilder.ui.lessons.player import finished_key
+        from nnbuilder.ui.lessons.sitting import finished_key
 
         for number, path in enumerate([] if self._entries else course(), 1):
             lesson, action = load_lesson(path), QAction(self)
@@ -65,4 +85,4 @@ class Lessons(QObject):
             self._entries[path] = action, f"{'&' * (number <= MNEMONICS)}{number}. {as_menu_text(lesson.title)}"
         settings = QSettings()
         for path, (action, text) in self._entries.items():
-            action.setText(text + "  ✓" * settings.contains(finished_key(path)))
+            action.setText(text + "  ✓" * settings.contains(finished_key(path.stem)))

@@ -72,7 +72,11 @@ class LessonPanel(QFrame):
         self._asks = self._has_check = False
         self.rows = [FindingRow() for _ in range(MOST_CHECKS + 1)]
         self.verdict = Readout("title")
-        self.task = _box("lesson_task", self.do, self.answer, *self.rows)
+        self.hint = _prose("muted")
+        self.ask_hint = Button("Hint", "Show a hint for this step", self._show_hint, "quiet")
+        self.task = _box("lesson_task", self.do, self.answer, *self.rows, self.hint, self.ask_hint)
+        if layout := self.task.layout():
+            layout.setAlignment(self.ask_hint, Qt.AlignmentFlag.AlignLeft)
         self.result = _box("lesson_result", self.verdict, self.then)
 
         page = QWidget()
@@ -105,6 +109,8 @@ class LessonPanel(QFrame):
         ):
             label.setText(text.strip())
             label.setVisible(bool(text.strip()))
+        self.hint.setText(step.hint.strip())
+        self.hint.hide()
         self._asks, self._has_check = asks, bool(step.check)
         self.answer.clear()
         self.scroller.verticalScrollBar().setValue(0)
@@ -122,6 +128,8 @@ class LessonPanel(QFrame):
         self.progress.update()
         if is_done:
             self.show_findings(())
+            self.hint.hide()
+        self.ask_hint.setVisible(bool(self.hint.text()) and self.hint.isHidden() and not is_done)
         self.answer.setVisible(self._asks and not is_done)
         self.task.setVisible(bool(self.do.text()) or not is_done)
         self.verdict.color = THEME.colors.held_out
@@ -135,6 +143,13 @@ class LessonPanel(QFrame):
         self.next.style().polish(self.next)
         if is_done and self._has_check:
             QTimer.singleShot(30, self, self._reveal_result)
+
+    def _show_hint(self) -> None:
+        if self.ask_hint.hasFocus():
+            self.scroller.setFocus()
+        self.hint.show()
+        self.ask_hint.hide()
+        QTimer.singleShot(30, self, lambda: self.scroller.ensureWidgetVisible(self.hint))
 
     def _reveal_result(self) -> None:
         if self.result.isVisible():

@@ -1,78 +1,35 @@
 """Taking a learner through a lesson: setting each step up, and noticing when it is done."""
 
+import weakref
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import QObject, QSettings, QTimer, Signal
 
-from nnbuilder.data.dataset import Dataset
 from nnbuilder.errors import Refusal
 from nnbuilder.lessons.catalog import course
-from nnbuilder.lessons.checks import ANSWER, MEASURES, Finding, Situation
-from nnbuilder.lessons.file import load_lesson
-from nnbuilder.lessons.lesson import Lesson, Step
-from nnbuilder.lessons.setups import Setups
-from nnbuilder.lessons.vocabulary import CONTROLS, FRESH_VIEWS, VIEWS
+from nnbuilder.lessons.checks import ANSWER, MEASURES, Finding, Situation, seen_in
+from nnbuilder.lessons.file import lesson_of, read_lesson
+from nnbuilder.lessons.setups import Setups, trained
+from nnbuilder.lessons.vocabulary import CONTROLS, FRESH_VIEWS, MODES, VIEWS
 from nnbuilder.model.names import layer_name, node_name
 from nnbuilder.project.document import Project
+from nnbuilder.project.homework import Homework, Proof, Visit
 from nnbuilder.project.unsaved import has_own_data, has_same_subject
-from nnbuilder.ui.files.saving import Saving
+from nnbuilder.ui.files.saving import Document, Saving
 from nnbuilder.ui.kit.fields import decimal_mark
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.kit.typed import typed_number
 from nnbuilder.ui.lessons.dock import Dock
 from nnbuilder.ui.lessons.panel import LessonPanel
+from nnbuilder.ui.lessons.sitting import Sitting, finished_key
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.runner import Job
 
 OTHER_DATA = Finding("Other data: press Restart", "", False)
-
-
-def finished_key(path: Path) -> str:
-    return f"lessons/{path.stem}"
-
-
-@dataclass
-class Visit:
-    start: Project
-    left: Project
-    mode: str = "build"
-    is_done: bool = False
-
-
-@dataclass
-class Sitting:
-    """One time through one lesson."""
-
-    path: Path
-    lesson: Lesson
-    setups: Setups
-    index: int = 0
-    visits: dict[int, Visit] = field(default_factory=dict)
-
-    @property
-    def step(self) -> Step:
-        return self.lesson.steps[self.index]
-
-    @property
-    def visit(self) -> Visit:
-        return self.visits[self.index]
-
-    @property
-    def done(self) -> list[bool]:
-        return [index in self.visits and self.visits[index].is_done for index in range(len(self.lesson.steps))]
-
-    @property
-    def number(self) -> int | None:
-        """Its place in the course. A teacher's own file has none."""
-        return course().index(self.path) + 1 if self.path in course() else None
-
-    @property
-    def sequel(self) -> Path | None:
-        return next(iter(course()[self.number :]), None) if self.number else None
 
 
 class Player(QObject):
@@ -84,9 +41,10 @@ class Player(QObject):
         self.sitting: Sitting | None = None
         self.panel = LessonPanel()
         self._answer: float | None = None
-        self._supplied: Dataset | None = None
-        self._closed_on: Project | None = None
-        self._is_setting_up = False
+        self._rebuff = ""
+        """Why the last answer was not taken."""
+        self._awaited: set[str] = set()
+        """The checks that have been unmet in this step. The others are conditions, and no credit to the learner."""
         self._stale_scores: object = None
         # One check for each burst of signals, after every view has followed them.
         self._soon = QTimer(self, singleShot=True, interval=0)
@@ -115,12 +73,26 @@ class Player(QObject):
         """The file is read before anything is asked or changed, so one that is refused leaves the work alone."""
 
         def read(job: Job) -> tuple[Sitting, Project]:
-            sitting = Sitting(path, load_lesson(path), Setups(path.parent))
-            sitting.setups.rehearse(sitting.lesson, job)
-            assert sitting.step.setup
-            return sitting, sitting.setups.build(sitting.step.setup, job)
+            lesson, text = read_lesson(path)
+            homework = Homework(text, path.stem * (path in course()), Setups(path.parent).of(lesson, job))
+            sitting = Sitting(lesson, Document(homework=homework))
+            return sitting, _set_up(sitting, 0, job)
 
         self._run("Opening the lesson", read, lambda opened: self._begin(opened[0], 0, opened[1]))
+
+    def resume(self, document: Document) -> None:
+        """Go on with the lesson that was saved with the open project."""
+        assert document.homework is not None
+        try:
+            sitting = Sitting(lesson_of(document.homework), document)
+        except Refusal as refusal:
+            document.homework = None
+            self._session.refuse(refusal)
+            return
+        if sitting.homework.is_open:
+            self._show_step(sitting)
+        else:
+            self._enter(sitting, sitting.index, replace(sitting.visit, left=self._session.project))
 
     def next(self) -> None:
         if (sitting := self.sitting) is None:
@@ -129,28 +101,29 @@ class Player(QObject):
         if index == len(sitting.lesson.steps):
             self.open(sitting.sequel) if sitting.sequel else self.close()
             return
-        setup, visit = sitting.lesson.steps[index].setup, sitting.visits.get(index)
+        setup, visit = sitting.lesson.steps[index].setup, sitting.homework.visits.get(index)
         if visit and (setup or visit.start is project):
             self._enter(sitting, index, visit)
         elif setup:
-            self._run("Setting up the step", partial(sitting.setups.build, setup), partial(self._begin, sitting, index))
+            self._run("Setting up the step", partial(_set_up, sitting, index), partial(self._begin, sitting, index))
         else:
             self._context.trainer.pause()
             self._enter(sitting, index, Visit(project, project, self._context.places.mode))
 
     def back(self) -> None:
         if (sitting := self.sitting) and sitting.index:
-            self._enter(sitting, sitting.index - 1, sitting.visits[sitting.index - 1])
+            self._enter(sitting, sitting.index - 1, sitting.homework.visits[sitting.index - 1])
 
     def restart(self) -> None:
         if sitting := self.sitting:
             self._begin(sitting, sitting.index, sitting.visit.start)
 
     def close(self) -> None:
-        """The network stays on the canvas, to go on with."""
+        """The network stays on the canvas, to go on with, and the progress stays with it."""
         self._session.end_task(self)
-        if self.sitting:
-            self._closed_on = self._session.project if self._is_practice() else None
+        if sitting := self.sitting:
+            self._leave_step()
+            self._record(sitting, replace(sitting.homework, is_open=False))
             self.sitting = None
             self._hide(())
             self.dock.shut()
@@ -158,20 +131,19 @@ class Player(QObject):
             self.open_changed.emit(False)
 
     def findings(self) -> list[Finding]:
+        """What the step is waiting for, and what of that is done."""
         if (sitting := self.sitting) is None:
             return []
-        project, scores = self._session.project, self._context.live.scores
-        facts = {**self._context.facts.now(), ANSWER: self._answer}
-        if place := self._context.selection.selected_place:
-            facts["selected"] = node_name(project.model, *place), layer_name(project.model, place[0])
-        situation = Situation(project, None, None, facts) if scores is self._stale_scores else Situation(*scores, facts)
-        check = sitting.step.check
-        found = [MEASURES[name].find(wanted, situation) for name, wanted in check.items()]
-        if ANSWER in check and self._answer is not None and not found[at := list(check).index(ANSWER)].is_met:
-            found[at] = Finding(f"Not {self._answer:,.12g}. Try again.", "", False)
+        situation, check = self._situation(), sitting.step.check
+        found = {name: MEASURES[name].find(wanted, situation) for name, wanted in check.items()}
+        if situation.training or not situation.project.fits_data:  # Or the scores are still to come.
+            self._awaited |= {name for name, finding in found.items() if not finding.is_met}
+        if ANSWER in found and not found[ANSWER].is_met:
+            found[ANSWER] = Finding(self._rebuff or found[ANSWER].text, "", False)
+        shown = [finding for name, finding in found.items() if name in self._awaited or not finding.is_met]
         # What the step goes on to say is about its own data.
-        is_same_data = "data" in check or has_same_subject(project, sitting.visit.start)
-        return found if is_same_data else [*found, OTHER_DATA]
+        is_same_data = "data" in check or has_same_subject(self._session.project, sitting.visit.start)
+        return shown if is_same_data else [*shown, OTHER_DATA]
 
     def check(self) -> None:
         if (sitting := self.sitting) is None or sitting.visit.is_done:
@@ -180,12 +152,20 @@ class Player(QObject):
         if not all(finding.is_met for finding in findings):
             self.panel.show_findings(findings)
             return
-        was_training = self._context.trainer.is_running
+        was_training, (project, *_, seen) = self._context.trainer.is_running, self._situation()
         self._context.trainer.pause()  # So that what the text describes stays on the screen.
         if self.panel.answer.hasFocus():
             self.panel.next.setFocus()
-        sitting.visit.is_done = True
+        self._record(sitting, sitting.homework.with_visit(proof=Proof(project, seen)))
         self._show_progress("Done, and paused for a look" if was_training else "Done")
+
+    def _situation(self) -> Situation:
+        project, scores = self._session.project, self._context.live.scores
+        facts = {**self._context.facts.now(), ANSWER: self._answer}
+        if place := self._context.selection.selected_place:
+            facts["selected"] = node_name(project.model, *place), layer_name(project.model, place[0])
+        seen = seen_in(facts)
+        return Situation(project, None, None, seen) if scores is self._stale_scores else Situation(*scores, seen)
 
     def _check_soon(self) -> None:
         if self.sitting:
@@ -202,33 +182,47 @@ class Player(QObject):
         self._enter(sitting, index, Visit(project, project), is_fresh=True)
 
     def _enter(self, sitting: Sitting, index: int, visit: Visit, is_fresh: bool = False) -> None:
-        context, session, step = self._context, self._session, sitting.lesson.steps[index]
-        self._session.end_task(self)
+        session, document, step = self._session, sitting.document, sitting.lesson.steps[index]
+        session.end_task(self)
         is_replacing = is_fresh or visit.left is not session.project
-        if is_replacing and not self._may_replace(partial(self._enter, sitting, index, visit, is_fresh)):
+        if is_replacing and not self._may_replace(sitting, partial(self._enter, sitting, index, visit, is_fresh)):
             return
-        if self.sitting:
-            self.sitting.visit.left, self.sitting.visit.mode = session.project, context.places.mode
-        self.sitting, sitting.index, sitting.visits[index], self._answer = sitting, index, visit, None
+        self._leave_step()
+        if self.sitting and self.sitting is not sitting:
+            self.sitting.document.homework = replace(self.sitting.homework, is_open=False)
+        if not (step.check or visit.proof):
+            visit = replace(visit, proof=Proof(visit.left, {}))
+        visits = {**sitting.homework.visits, index: visit}
+        document.homework, self.sitting = replace(sitting.homework, index=index, visits=visits, is_open=True), sitting
+        if is_replacing:
+            if document.path is None:
+                document.saved = weakref.ref(visit.start)
+            self._saving.open(visit.left, document, f"Set up “{step.title}”")
+        else:
+            self._saving.begin(document)
+        self._show_step(sitting, is_fresh)
+
+    def _leave_step(self) -> None:
+        if (sitting := self.sitting) and self._saving.current.document is sitting.document:
+            changes = {"left": self._session.project, "mode": self._context.places.mode}
+            sitting.document.homework = sitting.homework.with_visit(**changes)
+
+    def _record(self, sitting: Sitting, homework: Homework) -> None:
+        sitting.document.homework = homework
+        self._saving.changed.emit()
+
+    def _show_step(self, sitting: Sitting, is_fresh: bool = False) -> None:
+        context, step, visit = self._context, sitting.step, sitting.visit
+        self.sitting, self._answer, self._rebuff, self._awaited = sitting, None, "", set()
         self._hide({*sitting.lesson.hide, *step.hide})
         self.dock.open(self.panel)
-        if is_replacing:
-            self._is_setting_up = True
-            session.open(visit.left, f"Set up “{step.title}”")
-            self._is_setting_up = False
-        if step.setup:
-            self._supplied = visit.start.data
         if is_fresh and "build.neuron" not in context.hiding.hidden:
             context.places.show("build.neuron")
-        context.places.show("build" if visit.mode in context.hiding.hidden else visit.mode)
-        for word in () if visit.is_done else step.show:
+        context.places.show(visit.mode if visit.mode in set(MODES.values()) - context.hiding.hidden else "build")
+        for word in () if visit.is_done and step.check else step.show:
             context.places.show(FRESH_VIEWS.get(VIEWS[word], VIEWS[word]))
-        self._show_step(sitting)
-
-    def _show_step(self, sitting: Sitting) -> None:
-        step, name = sitting.step, f"LESSON {sitting.number or ''}".strip()
+        name = f"LESSON {sitting.number or ''}".strip()
         place = f"{name}  ·  STEP {sitting.index + 1} OF {len(sitting.lesson.steps)}"
-        sitting.visit.is_done |= not step.check
         self.panel.show_step(place, sitting.lesson.title, step, asks=ANSWER in step.check)
         self._show_progress()
         self._focus_work()
@@ -245,7 +239,7 @@ class Player(QObject):
             onward = "Next lesson" if sitting.sequel else "Finish"
         self.panel.show_progress(sitting.done, sitting.index, onward, verdict)
         if sitting.number and all(sitting.done):
-            QSettings().setValue(finished_key(sitting.path), True)
+            QSettings().setValue(finished_key(sitting.homework.course_name), True)
 
     def _focus_work(self) -> None:
         """So that Space trains, and does not press Next again."""
@@ -254,23 +248,29 @@ class Player(QObject):
         ):
             self.dock.focus_work()
 
-    def _may_replace(self, again: Callable[[], object]) -> bool:
-        """Undo brings back whatever a set-up replaces. Work of the learner's own is asked about as well."""
-        return self._is_practice() or self._saving.may_leave(again)
+    def _may_replace(self, sitting: Sitting, again: Callable[[], object]) -> bool:
+        """A lesson keeps the work of each of its steps, and Undo brings back whatever a set-up replaces."""
+        return self._saving.current.document is sitting.document or self._is_practice() or self._saving.may_leave(again)
 
     def _is_practice(self) -> bool:
-        """The open work was done in a lesson, on a sample or on the lesson's own table, and never saved."""
+        """The open work was done in one of the course's lessons, on its own data, and never saved."""
         document, project = self._saving.current
-        is_in_lesson = self.sitting is not None or project is self._closed_on
-        is_own = has_own_data(project) and project.data is not self._supplied
-        return is_in_lesson and not (is_own or document.path or document.is_only_copy)
+        if (
+            (homework := document.homework) is None
+            or not homework.course_name
+            or document.path
+            or document.is_only_copy
+        ):
+            return False
+        is_supplied = any(project.data is each.data for each in homework.setups.values()) or not has_own_data(project)
+        return is_supplied and (homework.is_open or project is homework.visits[homework.index].left)
 
     def _take_answer(self) -> None:
         try:
             self._answer = typed_number(self.panel.answer.text(), decimal_mark())
-        except Refusal as refusal:
-            self._answer = None
-            self._session.refuse(refusal)
+            self._rebuff = f"Not {self._answer:,.12g}. Try again."
+        except Refusal:
+            self._answer, self._rebuff = None, "Work it out to one number."
         self.panel.answer.selectAll()
         self.check()
 
@@ -278,9 +278,14 @@ class Player(QObject):
         self._stale_scores = self._context.live.scores
 
     def _follow_opening(self) -> None:
-        if not self._is_setting_up:
+        if self.sitting and self.sitting.document is not self._saving.current.document:
             self.close()
-            self._closed_on = self._supplied = None
+
+
+def _set_up(sitting: Sitting, index: int, job: Job) -> Project:
+    setup = sitting.lesson.steps[index].setup
+    assert setup is not None
+    return trained(sitting.homework.setups[index], setup.trained, job)
 
 
 def _keep_shape(before: Project, after: Project) -> None:
