@@ -61,6 +61,7 @@ _COMMANDS = {
     "best": ("Find the strongest small network for a table.", "training"),
     "predict": ("Write a table with a model's predictions, as CSV.", "predicting"),
     "score": ("Score a model on every row of a table that has the target.", "predicting"),
+    "mark": ("Check a class's saved work on a lesson again, and print the marks as CSV.", "marking"),
     "export": ("Turn a model into ONNX, a NumPy script or a PyTorch module.", "predicting"),
 }
 """Each one's summary, and the module that has its NAME_options and NAME_command. Only that one is imported."""

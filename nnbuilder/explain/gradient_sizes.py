@@ -14,7 +14,7 @@ from nnbuilder.model.model import Model
 from nnbuilder.project.document import Project, data_of
 from nnbuilder.project.history import Moment
 
-MOST_ROWS = 512
+MOST_ROWS, MOST_BATCHES = 512, 8
 MOST_MULTIPLICATIONS = 30_000_000
 
 
@@ -34,16 +34,20 @@ def moments_so_far(project: Project) -> list[Moment]:
 
 
 class GradientSizes:
-    """For one table and split. It remembers what it has worked out, as a run adds few moments at a time."""
+    """For one table, split and batch size. It remembers what it has worked out, as a run adds few moments at a time."""
 
     def __init__(self) -> None:
         self._sizes: WeakKeyDictionary[Network, Array] = WeakKeyDictionary()
 
     def of(self, project: Project, progress: Progress = no_progress) -> Array:
-        """Rows of an epoch, and then each layer's root mean square gradient, since the depth last changed."""
+        """Rows of an epoch, and then each layer's root mean square gradient, since the depth last changed.
+
+        It is the gradient of a batch, as training meets it. Over all rows, large ones of both signs would cancel.
+        """
         depth, found = project.network.output_level, list[tuple[float, ...]]()
         encoded: tuple[object, Examples] | None = None
-        most = int(np.clip(MOST_MULTIPLICATIONS // project.model.parameters, 16, MOST_ROWS))
+        batch = project.settings.batch_size
+        most = min(int(np.clip(MOST_MULTIPLICATIONS // project.model.parameters, 16, MOST_ROWS)), MOST_BATCHES * batch)
         for epoch, model in reversed(moments := moments_so_far(project)):
             network = model.network
             if network not in self._sizes:
@@ -51,7 +55,7 @@ class GradientSizes:
                     break
                 if encoded is None or encoded[0] != (model.inputs, model.output, model.layers[-1]):
                     encoded = (model.inputs, model.output, model.layers[-1]), typical_rows(project, model, most)
-                self._sizes[network] = _sizes(network, encoded[1])
+                self._sizes[network] = _sizes(network, encoded[1], max(len(encoded[1]) // batch, 1))
                 progress(len(found) / len(moments))
             if network.output_level != depth:
                 break
@@ -70,7 +74,10 @@ def fading_text(sizes: Array) -> str:
     return f"{times:,.9g} times {'smaller' if first < last else 'larger'} in Hidden 1"
 
 
-def _sizes(network: Network, rows: Examples) -> Array:
+def _sizes(network: Network, rows: Examples, batches: int) -> Array:
+    squares = np.zeros(network.output_level)
     with np.errstate(all="ignore"):
-        gradients = trace_gradients(network, rows.x[:, :-1], rows.y).gradients
-        return np.array([np.sqrt(np.mean(np.square(gradient))) for gradient in gradients])
+        for batch in (rows[first::batches] for first in range(batches)):
+            gradients = trace_gradients(network, batch.x[:, :-1], batch.y).gradients
+            squares += [np.vdot(gradient, gradient) / gradient.size for gradient in gradients]
+    return np.sqrt(squares / batches)

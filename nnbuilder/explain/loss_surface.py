@@ -36,6 +36,7 @@ class LossSurface:
     rows: int
 
     @classmethod
+    @np.errstate(all="ignore")
     def of(
         cls, project: Project, pair: Pair, reach: tuple[float, float], progress: Progress = no_progress
     ) -> "LossSurface":
@@ -53,8 +54,7 @@ class LossSurface:
         for start in range(0, steps**2, at_once):
             progress(start / steps**2)
             stack = _stack(network, first, places, grid[:, start : start + at_once])
-            with np.errstate(all="ignore"):
-                losses.append(Evaluator(stack, network.activations[first:]).loss(rows))
+            losses.append(Evaluator(stack, network.activations[first:]).loss(rows))
         return cls(pair, reach, np.concatenate(losses).reshape(steps, steps), len(rows))
 
 

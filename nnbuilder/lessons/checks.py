@@ -9,11 +9,12 @@ from nnbuilder.lessons.lesson import Range, Wanted
 from nnbuilder.lessons.vocabulary import VIEWS
 from nnbuilder.model.scores import Score
 from nnbuilder.project.document import Project
+from nnbuilder.project.edits.sums import has_sum
 from nnbuilder.project.homework import Value
 
 ANSWER = "answer"
 """A step that checks this gets a field to type it in."""
-Kind = Literal["count", "share", "number", "shape", "name", "flag"]
+Kind = Literal["count", "share", "number", "shape", "name", "flag", "sums"]
 
 
 class Situation(NamedTuple):
@@ -51,6 +52,9 @@ class Measure:
         elif self.kind == "shape":
             if not (isinstance(wanted, str) and all(size.isdecimal() for size in wanted.split("-"))):
                 raise Refusal('takes a shape such as "2-4-1"')
+        elif self.kind == "sums":
+            if not (isinstance(wanted, str) and all("=" in equation for equation in wanted.split(";"))):
+                raise Refusal('takes equations such as "N1 = 2x + 1; N2 = 3x"')
         elif self.kind == "name":
             if not isinstance(wanted, str) or (self.choices and wanted not in self.choices):
                 raise Refusal(f"takes one of: {', '.join(self.choices)}" if self.choices else "takes a name in quotes")
@@ -64,11 +68,14 @@ class Measure:
                 raise Refusal("is a share of 1, so write 0.9 for 90%")
 
     def is_met(self, wanted: Wanted, situation: Situation) -> bool:
+        if self.kind == "sums":
+            return all(has_sum(situation.project.model, equation) for equation in str(wanted).split(";"))
         return _meets(self.read(situation), wanted)
 
     def find(self, wanted: Wanted, situation: Situation) -> Finding:
-        value = self.read(situation)
-        is_met = _meets(value, wanted)
+        value, is_met = self.read(situation), self.is_met(wanted, situation)
+        if self.kind == "sums":
+            return Finding(str(wanted), "", is_met)
         if self.is_secret or self.kind == "flag":
             return Finding(self.label if wanted is not False else f"{self.label}: no", "", is_met)
         is_worth_showing = value is not None and not isinstance(value, tuple) and (self.kind != "name")
@@ -147,6 +154,7 @@ MEASURES: Mapping[str, Measure] = {
     "parameters": Measure("Parameters", "count", lambda now: now.project.model.parameters),
     "has_input": Measure("An input", "name", lambda now: tuple(n.label for n in now.project.model.inputs if n)),
     "activation": Measure("Hidden layers use", "name", _activation),
+    "sums": Measure("Sums", "sums", lambda now: None),
     "muted": Measure("Muted neurons", "count", lambda now: len(now.project.network.muted)),
     "learning_rate": Measure("Learning rate", "number", lambda now: now.project.settings.learning_rate),
     "epoch": Measure("Epoch", "count", lambda now: now.project.history.epoch),

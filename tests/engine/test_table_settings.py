@@ -16,7 +16,7 @@ from nnbuilder.engine.stack import Race, Stack
 from nnbuilder.engine.training import Training
 from nnbuilder.formats.project.file import load_project, save_project
 from nnbuilder.project.edits.data import start_project, with_hidden
-from nnbuilder.project.edits.replay import replayed
+from nnbuilder.project.edits.runs import replayed
 from nnbuilder.project.run import Run
 from tests.engine.test_training import EXAMPLES, START, X, Y, assert_same_weights, one_weight, trained
 

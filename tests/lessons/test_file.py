@@ -3,6 +3,7 @@
 import contextlib
 import random
 import re
+import shutil
 from pathlib import Path
 
 import pytest
@@ -48,6 +49,8 @@ def test_a_mistake_is_named(tmp_path, old, new, message):
 
 
 def test_a_damaged_lesson_is_a_lesson_or_a_refusal(tmp_path):
+    for table in course()[0].parent.glob("*.csv"):
+        shutil.copy(table, tmp_path)
     rng, texts, tried, read = random.Random(0), [path.read_text("utf-8") for path in course()], 400, 0
     for _ in range(tried):
         text = rng.choice(texts)

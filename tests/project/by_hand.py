@@ -70,6 +70,7 @@ def work_out(text, **values):
         .replace("ReLU", "relu")
         .replace("GELU", "gelu")
         .replace("²", "**2")
+        .replace("√", "sqrt")
     )
     for name in sorted(values, key=len, reverse=True):
         text = text.replace(f"·{name}", f"*({float(values[name])!r})")
@@ -85,5 +86,5 @@ def _value(node):
         case ast.BinOp(left, sign, right):
             return OPERATORS[type(sign)](_value(left), _value(right))
         case ast.Call(ast.Name(name), [argument]):
-            return FUNCTIONS[name](_value(argument))
+            return (FUNCTIONS | {"sqrt": np.sqrt})[name](_value(argument))
     raise AssertionError(ast.unparse(node))

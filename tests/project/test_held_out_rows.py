@@ -17,10 +17,10 @@ from nnbuilder.errors import Refusal
 from nnbuilder.formats.opening import open_any
 from nnbuilder.formats.project.file import load_project, save_project
 from nnbuilder.project.document import Project
-from nnbuilder.project.edits import columns, replay
+from nnbuilder.project.edits import columns
 from nnbuilder.project.edits.data import open_data, start_project, with_hidden, with_targets
 from nnbuilder.project.edits.rows import add_rows, hold_out_by, hold_out_table, use_every_row
-from nnbuilder.project.edits.runs import take_run
+from nnbuilder.project.edits.runs import replayed, stops, take_run
 from nnbuilder.project.edits.settings import reset, with_settings
 from nnbuilder.project.run import obstacle
 from tests.formats.fixtures.make import trained
@@ -79,7 +79,7 @@ def possible_edits(project, random, paths, folder):
     yield partial(columns.set_kind, name="ward", kind=pick(["category", "text"]))
     yield from [Project.keeping_run] * 2
     yield from [partial(take_run, run=pick(project.runs))] * 3 if project.runs else []
-    yield partial(replay.replayed, stop=random.randrange(len(replay.stops(project))))
+    yield partial(replayed, stop=random.randrange(len(stops(project))))
     yield from (partial(columns.remedied, remark=remark) for remark in data.remarks if remark.remedy.keywords)
 
 

@@ -7,6 +7,7 @@ from PySide6.QtCore import QEvent, QPointF, Qt
 from nnbuilder import limits
 from nnbuilder.explain.equations import collapsed, collapsed_equation
 from nnbuilder.lessons.catalog import course
+from nnbuilder.ui.shell.sidebar.training_panel import TrainingPanel
 from tests.boundary.boundaries import WEDGE, ZIGZAG
 from tests.ui.driving import Driver, mouse, stroke
 from tests.ui.files import entries, pick
@@ -165,7 +166,7 @@ def counting(you):
     yield
     tab = you.tab("build.matrices")
     yield
-    you.wait(lambda: all(shape in tab.summary.text() for shape in ("5×8", "3×8", "2×8")))
+    you.wait(lambda: all(shape in tab.summary.text() for shape in ("4×8", "5×8", "3×8", "2×8")))
     yield
     yield you.go()
     assert you.accuracy == pytest.approx(0.9, abs=0.06)
@@ -191,7 +192,7 @@ def any_curve(you):
 
     yield you.go()
     assert you.accuracy < 0.99
-    for width, before in (8, 0.99), (12, 0.6):
+    for width, before in (8, 0.99), (12, 0.9):
         yield
         assert you.accuracy < before
         you.type(you.canvas.headers[1].width_field, width)
@@ -207,16 +208,14 @@ def any_curve(you):
 
 
 def wide_or_deep(you):
-    def loss_by_epoch_200():
-        losses = you.project.history.losses
-        return losses[losses[:, 0] <= 200][-1, 1]
-
     yield you.go()
-    wide = loss_by_epoch_200()
-    assert wide > 0.35
+    assert you.accuracy < 0.85
     yield
     yield you.go()
-    assert loss_by_epoch_200() < wide / 2
+    wide = you.project.history.epoch
+    yield
+    yield you.go()
+    assert wide > 400 and you.project.history.epoch < wide / 2
     yield
     assert you.held_out > 0.9
     stroke(you.canvas, you.node(2, 0))
@@ -226,12 +225,9 @@ def wide_or_deep(you):
     yield you.go()
     assert you.accuracy < 0.6
     yield
-    tab = you.tab("build.forward")
-    you.wait(lambda: tab.walk)
-    titles = [tab.stages.itemText(index) for index in range(tab.stages.count())]
-    yield you.choose(tab.stages, next(title for title in titles if title.endswith("Back through Hidden 1")))
-    first, *_, last = (np.abs(gradient[-1]).max() for gradient in tab.walk.passed.gradients)
-    assert last > 1000 * first
+    yield (tab := you.tab("build.learning"))
+    you.wait(tab.verdict.text)
+    assert int(tab.verdict.text().split()[0].replace(",", "")) > 1000 and "smaller" in tab.verdict.text()
     yield
     yield you.go()
 
@@ -257,8 +253,10 @@ def too_many(you):
     yield you.click(you.page.run_button)
     assert you.page.conclusion.headline.text() == "Recommended: 2 → 1"
     yield
-    yield you.click(you.page.conclusion.button)
-    assert you.held_out > overfitted + 0.02
+    you.click(you.page.conclusion.button)
+    you.wait(lambda: you.layers == (2, 1))
+    yield you.tab("results")
+    assert (you.held_out, overfitted) == pytest.approx((0.86, 0.81), abs=0.015)
     yield
     you.click(you.page.run_button)
     you.wait(lambda: you.page.is_complete)
@@ -266,8 +264,83 @@ def too_many(you):
     assert you.held_out > 0.95
 
 
+def descent(you):
+    def steps(count):
+        for epoch in range(1, count + 1):
+            you.click(you.window.toolbar.step)
+            you.wait(
+                lambda epoch=epoch: you.project.history.epoch == epoch and not you.window.context.trainer.is_running
+            )
+
+    tab, rate = you.tab("build.learning"), you.window.findChild(TrainingPanel).controls["learning_rate"]
+    you.wait(lambda: tab.surface.relief)
+    yield stroke(tab.surface.viewport(), you.on_plot(-2, -2, tab.surface), you.on_plot(2, 1, tab.surface))
+    yield
+    yield steps(5)
+    yield
+    yield you.go()
+    for typed in 0.005, 0.9:
+        yield
+        you.window.toolbar.pace.setValue(you.window.toolbar.pace.maximum() // 2)
+        you.type(rate, typed)
+        yield you.go()
+    yield
+    you.type(rate, 1.2)
+    yield steps(5)
+
+
+def backpropagation(you):
+    tab = you.tab("build.forward")
+
+    def onward(count):
+        for _ in range(count):
+            you.click(tab.next)
+
+    def sheet():
+        you.wait(lambda: tab.feed.is_current)
+        return [tab.sheet.text(row) for row in range(tab.sheet.length)]
+
+    yield onward(3)
+    assert sheet()[1].startswith("loss: (6 − 5)² = 1")
+    yield
+    yield you.answer(2)
+    yield
+    yield onward(1)
+    assert sheet() == ["δ y: 2 × (6 − 5) = 2", "N1 → y: 3 × 2 = 6", "bias of y: 1 × 2 = 2"]
+    for answer in 4, 8:
+        yield
+        yield you.answer(answer)
+    yield
+    yield onward(2)
+    assert sheet()[0] == "x → N1: 1 − 0.01 × 8 = 0.92" and "Loss 1 → 0.1697" in tab.caption.text()
+    yield
+    yield you.go()
+
+
+def bumps(you):
+    def give(level, index, text):
+        stroke(you.canvas, you.node(level, index))
+        stroke(equation := you.tab("build.neuron").equation, QPointF(90, 10))
+        you.type(equation.field, text)
+
+    yield give(1, 0, "3x")
+    yield
+    yield give(1, 1, "3x - 9")
+    yield
+    yield give(2, 0, "N1 - N2")
+    assert you.project.model.predict([[-2], [1.5], [5]]) == pytest.approx([0, 1, 0], abs=0.03)
+    yield
+    give(1, 2, "3x + 18")
+    give(1, 3, "3x + 9")
+    yield give(2, 0, "N1 - N2 + N3 - N4")
+    yield
+    yield give(2, 0, "2N1 - 2N2 + 2N3 - 2N4 - 1")
+    yield
+    yield you.go()
+
+
 SCRIPTS = [one_neuron, not_enough, adds_a_line, third_input, more_classes, drawn_boundary, counting, activations]
-SCRIPTS += [any_curve, wide_or_deep, representing, too_many]
+SCRIPTS += [any_curve, wide_or_deep, representing, too_many, descent, backpropagation, bumps]
 
 
 @pytest.mark.parametrize(("number", "script"), list(enumerate(SCRIPTS, 1)), ids=[each.__name__ for each in SCRIPTS])
@@ -282,6 +355,7 @@ def test_a_lesson_plays_as_it_says(window, qtbot, number, script):
         you.settle()
         you.player.check()
         assert sitting.index == index and not sitting.visit.is_done, step.title
+        assert not any(finding.is_met for finding in you.player.findings()), step.title
         next(playing)
         try:
             qtbot.waitUntil(lambda: sitting.visit.is_done, timeout=30_000)

@@ -15,7 +15,7 @@ from nnbuilder.data.samples.catalog import regenerate
 from nnbuilder.errors import Refusal
 from nnbuilder.model.inputs import ProductInput, SineInput, SquareInput, ThresholdInput
 from nnbuilder.project.document import Change, Project
-from nnbuilder.project.edits import columns, replay
+from nnbuilder.project.edits import columns
 from nnbuilder.project.edits.data import (
     cleared,
     generate_data,
@@ -29,6 +29,7 @@ from nnbuilder.project.edits.data import (
 from nnbuilder.project.edits.inputs_outputs import fit_to_data
 from nnbuilder.project.edits.paint import add_class, can_paint, dab, erase, sketch
 from nnbuilder.project.edits.pieces import cut_into_pieces, join_pieces
+from nnbuilder.project.edits.runs import replayed, stops
 from nnbuilder.project.edits.settings import reset, with_settings
 from nnbuilder.project.edits.shape import (
     activation_choices,
@@ -93,7 +94,7 @@ def possible_edits(project, random, datasets):
     yield partial(move_layer, level=level, to_level=max(other, 1))
     yield partial(set_width, level=level, width=random.randrange(6))
     if project.history.moments:
-        yield partial(replay.replayed, stop=random.randrange(len(replay.stops(project))))
+        yield partial(replayed, stop=random.randrange(len(stops(project))))
     if level:
         yield partial(set_activation, level=level, activation=pick(activation_choices(project, level)))
     if sizes[level]:

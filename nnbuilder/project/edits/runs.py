@@ -1,4 +1,4 @@
-"""Edits of the runs that a project keeps, and those that its results suggest."""
+"""Going back to an earlier run or an earlier epoch, and the edits that a run's results suggest."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -13,7 +13,7 @@ from nnbuilder.model.fitting import plan_of
 from nnbuilder.project.document import Project, data_of
 from nnbuilder.project.edits.inputs_outputs import remove_inputs
 from nnbuilder.project.edits.split import fresh_split
-from nnbuilder.project.history import History
+from nnbuilder.project.history import History, Moment
 from nnbuilder.project.kept import LONGEST_NAME, KeptRun, is_for, key_of
 
 MOST_PINS = 3
@@ -79,3 +79,22 @@ def _with_run(project: Project, run: KeptRun | None, **changes: str) -> Project:
         raise Refusal("Train the network first, so that there is a run to keep.")
     changed = replace(run, name=changes.get("name", run.name), pin=changes.get("pin", run.pin))
     return replace(project, runs=tuple(changed if each is run else each for each in project.runs))
+
+
+def stops(project: Project) -> tuple[Moment, ...]:
+    """The moments that can be shown, ending with the latest weights."""
+    history = project.history
+    if history.epoch < history.last_epoch:
+        return history.moments
+    earlier = (moment for moment in history.moments if moment.epoch < history.epoch)
+    return (*earlier, Moment(history.epoch, project.model))
+
+
+def replayed(project: Project, stop: int) -> Project:
+    """Training or editing goes on from wherever the replay stands."""
+    moments = stops(project)
+    epoch, model = moments[stop]
+    if epoch == project.history.epoch:
+        return project
+    # The optimizer's memory belongs to the latest weights only.
+    return replace(project, model=model, history=replace(project.history, epoch=epoch, moments=moments, memory=None))

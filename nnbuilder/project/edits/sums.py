@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 
 import numpy as np
 
 from nnbuilder.data.cells import quoted
 from nnbuilder.engine.activations import ACTIVATIONS
+from nnbuilder.engine.calls import Array
 from nnbuilder.engine.network import BIAS
 from nnbuilder.errors import Refusal
 from nnbuilder.model.model import Model
@@ -31,17 +33,33 @@ def can_be_typed(model: Model, level: int) -> bool:
 def set_sum(project: Project, neuron: int, text: str) -> Project:
     """In the data's own units. A term that is left out gets a weight of 0; a number before a curve stretches it."""
     project = for_hand_work(project)
-    model, (level, index) = project.model, place_of(project.network, neuron)
-    units = units_of(model, level)
-    old = units.raw(model.network.matrices[level - 1][:, index], index)
+    level, index = place_of(project.network, neuron)
+    with np.errstate(all="ignore"):
+        column = units_of(project.model, level).stored(_columns(project.model, level, index, text)[1], index)
+    return with_column(project, level, index, column)
+
+
+def has_sum(model: Model, equation: str) -> bool:
+    """Whether an equation such as "N1 = 2x + 1" holds for the neuron that it names, to three digits."""
+    name, _, text = equation.partition("=")
+    for level, width in enumerate(model.layers):
+        for index in range(width) if can_be_typed(model, level) else ():
+            if node_name(model, level, index) == name.strip():
+                with suppress(Refusal):
+                    return np.allclose(*_columns(model, level, index, text), rtol=1e-3, atol=1e-6)
+    return False
+
+
+def _columns(model: Model, level: int, index: int, text: str) -> tuple[Array, Array]:
+    """The neuron's weights and bias as they are, and as they are typed."""
+    old = units_of(model, level).raw(model.network.matrices[level - 1][:, index], index)
     new = np.zeros_like(old)
     for source, weight in _terms(_inner(model, level, index, text), _names(model, level)):
         if group := group_at(model.inputs, source) if level == 1 and source != BIAS else None:
             new[group.start : group.stop] += weight * old[group.start : group.stop]
         else:
             new[source] += weight
-    with np.errstate(all="ignore"):
-        return with_column(project, level, index, units.stored(new, index))
+    return old, new
 
 
 def _sources(model: Model, level: int) -> list[int]:

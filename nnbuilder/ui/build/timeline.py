@@ -7,8 +7,7 @@ from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.model.names import shape_text
-from nnbuilder.project.edits.replay import replayed, stops
-from nnbuilder.project.edits.runs import pin_run, pins_of, unpin_runs
+from nnbuilder.project.edits.runs import pin_run, pins_of, replayed, stops, unpin_runs
 from nnbuilder.project.history import History
 from nnbuilder.ui.kit.controls import Button, Slider, Tips
 from nnbuilder.ui.kit.guard import painting

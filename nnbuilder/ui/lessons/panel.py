@@ -1,5 +1,6 @@
 """The lesson's panel. It only shows; the player decides."""
 
+import re
 from collections.abc import Sequence
 from itertools import zip_longest
 
@@ -15,6 +16,8 @@ from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.theme import THEME
 
 MARGIN = 12
+SUM = re.compile(r"(?<!\S)\S+(?: [−×+] \S+)+")
+LONGEST_SUM = 28
 
 
 class StepSegments(QWidget):
@@ -107,9 +110,9 @@ class LessonPanel(QFrame):
             (self.do, step.do),
             (self.then, step.then),
         ):
-            label.setText(text.strip())
+            label.setText(_with_whole_sums(text.strip()))
             label.setVisible(bool(text.strip()))
-        self.hint.setText(step.hint.strip())
+        self.hint.setText(_with_whole_sums(step.hint.strip()))
         self.hint.hide()
         self._asks, self._has_check = asks, bool(step.check)
         self.answer.clear()
@@ -154,6 +157,11 @@ class LessonPanel(QFrame):
     def _reveal_result(self) -> None:
         if self.result.isVisible():
             self.scroller.verticalScrollBar().setValue(self.result.y())
+
+
+def _with_whole_sums(text: str) -> str:
+    """A short sum is not broken over two lines."""
+    return SUM.sub(lambda found: found[0].replace(" ", "\N{NBSP}") if len(found[0]) <= LONGEST_SUM else found[0], text)
 
 
 def _prose(role: str = "") -> Label:

@@ -33,6 +33,7 @@ class RowsTable(ColumnSource):
         self.field = InlineField("Cell", "Enter or Tab goes on, and Escape leaves it as it was", self.viewport(), self)
         self.field.left.connect(self._go_on)
         self.doubleClicked.connect(self.enter)
+        session.edited.connect(self._follow_table)
 
     def refresh(self) -> None:
         project = self._session.project
@@ -110,6 +111,11 @@ class RowsTable(ColumnSource):
 
     def start_row(self) -> None:
         self.enter(self.model().index(len(self._table), 1))
+
+    def _follow_table(self) -> None:
+        """What is being typed was meant for the table as it was."""
+        if (data := self._session.project.data) is None or data.table is not self._table:
+            self.field.put_away()
 
     def _take(self, row: int, column: Column, text: str) -> None:
         is_number = column.kind == "number" and bool(text.strip())

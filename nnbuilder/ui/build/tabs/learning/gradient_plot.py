@@ -14,7 +14,9 @@ from nnbuilder.ui.plots.base import Plot, pen, polyline
 from nnbuilder.ui.render.shading import SHADES, ramp
 
 NAME = "Gradient by layer"
-TIP = "The root mean square of each layer's gradient on the training rows. A layer with a tiny one hardly learns."
+TIP = (
+    "The root mean square of each layer's gradient on a batch of training rows. A layer with a tiny one hardly learns."
+)
 SMALLEST, LARGEST = 1e-16, 1e16
 LABEL_WIDTH, LABEL_HEIGHT = 58, 12
 RAISED = str.maketrans("-0123456789", "⁻⁰¹²³⁴⁵⁶⁷⁸⁹")

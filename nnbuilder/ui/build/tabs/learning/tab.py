@@ -6,6 +6,8 @@ import numpy as np
 from PySide6.QtGui import QResizeEvent
 
 from nnbuilder.engine.calls import Array
+from nnbuilder.engine.training import check_weights
+from nnbuilder.errors import Refusal
 from nnbuilder.explain.equations import weight_name
 from nnbuilder.explain.gradient_sizes import GradientSizes, fading_text
 from nnbuilder.explain.loss_surface import (
@@ -20,6 +22,7 @@ from nnbuilder.explain.loss_surface import (
 )
 from nnbuilder.model.names import counted
 from nnbuilder.model.units import is_scaled
+from nnbuilder.project.document import Project
 from nnbuilder.project.edits.weights import Weight
 from nnbuilder.project.run import obstacle
 from nnbuilder.ui.build.regions.pane import RegionsCard
@@ -77,9 +80,8 @@ class LearningTab(Blankable):
     def _current_pair(self) -> Pair | None:
         """Selecting a neuron turns the map to its weights. None while there is nothing to learn from."""
         project, selected = self._session.project, self._selection.selected
-        found = obstacle(project)
-        self.say(f"{found[1]} So there is no learning to show." if found else "")
-        if found:
+        self.say(cause := _why_not(project))
+        if cause:
             return None
         is_new = selected is not None and selected != self._selected
         if self.pair is None or is_new or not places_of(project.network, self.pair):
@@ -104,10 +106,10 @@ class LearningTab(Blankable):
 
     def _plan_sizes(self) -> Work | None:
         project = self._session.project
-        if obstacle(project):
+        if _why_not(project):
             return None
-        if self._measured[0] is not project.split:
-            self._measured = project.split, GradientSizes()
+        if self._measured[0] != (batches := (project.split, project.settings.batch_size)):
+            self._measured = batches, GradientSizes()
         return partial(self._measured[1].of, project)
 
     def _show_sizes(self, sizes: Array | None) -> None:
@@ -149,3 +151,13 @@ class LearningTab(Blankable):
     def _move(self, point: list[float]) -> None:
         if self.pair:
             self._grip.change(partial(moved_to, pair=self.pair, point=point))
+
+
+def _why_not(project: Project) -> str:
+    if found := obstacle(project):
+        return f"{found[1]} So there is no learning to show."
+    try:
+        check_weights(project.network)
+    except Refusal as refusal:
+        return str(refusal)
+    return ""

@@ -21,6 +21,8 @@ from nnbuilder.ui.kit.keyboard import ENTER, paint_focus_ring
 from nnbuilder.ui.kit.theme import THEME, font
 
 MOST_TERMS = 12
+INSET = 5
+"""Room for the focus ring."""
 SIZES = (16, 1), (14, 1), (12, 2)
 """The font sizes to try, each with the lines that it has room for."""
 SHORTENED_SIZE, MOST_SHORTENED_TERMS = 14, 6
@@ -54,7 +56,7 @@ class EquationView(QWidget):
 
     def retype(self) -> None:
         if self._take:
-            left = QFontMetrics(font(self._pixels, bold=True)).horizontalAdvance(self._name) + 6
+            left = QFontMetrics(font(self._pixels, bold=True)).horizontalAdvance(self._name) + 2 * INSET
             text = self._write(MOST_TYPED_TERMS).removeprefix(f"{self._name} = ")
             self.field.open(self.rect().adjusted(min(left, self.width() // 3), 2, 0, -2), text, self._take)
 
@@ -72,10 +74,10 @@ class EquationView(QWidget):
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
-            box = QRectF(0, 0, self.width(), self.height() / len(self._lines))
+            box = QRectF(INSET, 0, self.width() - INSET, self.height() / len(self._lines))
             painter.setFont(font(self._pixels, bold=True))
             draw_elided(painter, box, self._color, self._name)
-            box.setLeft(painter.fontMetrics().horizontalAdvance(self._name))
+            box.setLeft(INSET + painter.fontMetrics().horizontalAdvance(self._name))
             painter.setFont(font(self._pixels))
             for place, line in enumerate(() if self.field.isVisible() else self._lines):
                 draw_elided(painter, box.translated(12 * place, place * box.height()), THEME.colors.text, line)
@@ -101,5 +103,5 @@ class EquationView(QWidget):
 
     def _wrap(self, pixels: int) -> list[str]:
         metrics = QFontMetrics(font(pixels))
-        room = self.width() - metrics.horizontalAdvance(self._name) - 12
+        room = self.width() - metrics.horizontalAdvance(self._name) - 12 - INSET
         return wrapped(self._text.removeprefix(self._name), metrics, room)

@@ -13,7 +13,7 @@ from nnbuilder.project.edits.settings import with_settings
 from nnbuilder.project.edits.sums import can_be_typed, set_sum
 from nnbuilder.project.edits.weights import Weights, is_neuron_frozen
 from nnbuilder.ui.build.regions.pane import RegionsCard
-from nnbuilder.ui.build.tabs.neuron.equation import EquationView
+from nnbuilder.ui.build.tabs.neuron.equation import INSET, EquationView
 from nnbuilder.ui.build.tabs.neuron.figures import Curve, NeuronPicture
 from nnbuilder.ui.build.tabs.neuron.tools import set_frozen, set_muted
 from nnbuilder.ui.build.tabs.neuron.weights import WeightList
@@ -48,7 +48,7 @@ class NeuronTab(Blankable):
             check.clicked.connect(lambda is_on, switch=switch: switch(self._session, self.node, is_on))
         self.remark.setMinimumHeight(18)
         heading = column(
-            self.equation, row(self.remark, self.mute, self.freeze, spacing=12), spacing=0, margins=(4, 0, 0, 0)
+            self.equation, row(self.remark, self.mute, self.freeze, spacing=12, margins=(INSET, 0, 0, 0)), spacing=0
         )
         body = row(self.weights, self.picture, self.curve, spacing=8)
         body.setStretch(0, 1)
