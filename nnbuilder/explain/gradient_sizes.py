@@ -16,6 +16,7 @@ from nnbuilder.project.history import Moment
 
 MOST_ROWS, MOST_BATCHES = 512, 8
 MOST_MULTIPLICATIONS = 30_000_000
+REMARKABLE = 40
 
 
 def typical_rows(project: Project, model: Model, most: int) -> Examples:
@@ -64,9 +65,9 @@ class GradientSizes:
 
 
 def fading_text(sizes: Array) -> str:
-    """From each layer's size. A factor of less than ten is nothing to remark on."""
+    """From each layer's size. A healthy network has a small factor too, which is not remarked on."""
     first, last = float(sizes[0]), float(sizes[-1])
-    if not (np.isfinite(sizes).all() and last > 0) or last / 10 < first < 10 * last:
+    if not (np.isfinite(sizes).all() and last > 0) or last / REMARKABLE < first < REMARKABLE * last:
         return ""
     if first == 0:
         return "None reaches Hidden 1"

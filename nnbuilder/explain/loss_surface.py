@@ -110,11 +110,15 @@ def some_weights(network: Network, most: int, first: int | None = None) -> list[
     return list(into(place[0], network.ids[place[0]][place[1]]) if place and place[0] else islice(every, most))
 
 
-def usual_pair(network: Network, node: int | None = None) -> Pair:
-    """A neuron's first two weights, or its one weight and its bias. An input stands for the first neuron."""
+def usual_pair(project: Project, node: int | None = None) -> Pair:
+    """The two weights that sway a neuron most, or its one weight and its bias. An input stands for the first neuron."""
+    network = project.network
     level, index = (None if node is None else network.find(node)) or (0, 0)
     level, index = (level, index) if level else (1, 0)
-    first, second, *_ = (*network.ids[level - 1][:2], BIAS)
+    with np.errstate(all="ignore"):
+        values = trace(network, project.probe()).outputs[level - 2].T if level > 1 else project.probe()
+        sway = values.std(0) * np.abs(network.matrices[level - 1][:BIAS, index])
+    first, second, *_ = (*(network.ids[level - 1][source] for source in sorted(np.argsort(-sway)[:2])), BIAS)
     return (first, network.ids[level][index]), (second, network.ids[level][index])
 
 

@@ -48,9 +48,9 @@ def test_the_surface_is_the_training_loss_with_those_two_weights_changed(project
     ids = project.network.ids
     project = mute(project, ids[1][1], True)
     pairs = (
-        usual_pair(project.network),
+        usual_pair(project),
         ((ids[0][0], ids[1][0]), (BIAS, ids[-1][0])),
-        usual_pair(project.network, ids[2][0]),
+        usual_pair(project, ids[2][0]),
     )
     for pair in pairs:
         losses = LossSurface.of(project, pair, (3, 6)).losses
@@ -60,7 +60,7 @@ def test_the_surface_is_the_training_loss_with_those_two_weights_changed(project
 
 
 def test_the_path_tells_an_edit_from_training(project):
-    pair = usual_pair(project.network)
+    pair = usual_pair(project)
     moved = moved_to(project, pair, [1, 2])
     assert path_of(moved, pair)[0][-1].tolist() == [1, 2]
     path, is_jump = path_of(trained(replace(moved, history=moved.history.marked("Move")), 2), pair)

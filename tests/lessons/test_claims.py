@@ -170,7 +170,7 @@ def test_a_handful_of_neurons_do_the_job_of_sixteen():
 def test_the_learning_rates_do_what_is_said_of_them():
     for project in starts(13, "Steps downhill"):
         runs = {rate: trained(with_settings(project, learning_rate=rate), 100) for rate in (0.005, 0.1, 0.9, 1.2)}
-        paths = {rate: path_of(run, usual_pair(run.network))[0][:-1] for rate, run in runs.items()}
+        paths = {rate: path_of(run, usual_pair(run))[0][:-1] for rate, run in runs.items()}
         losses = {rate: run.history.losses[:, 1] for rate, run in runs.items()}
         assert (np.diff(np.hypot(*np.diff(paths[0.1][:20], axis=0).T)) < 0).all()
         assert paths[0.1][-1] == pytest.approx([2, 1], abs=0.05) and losses[0.1][-1] < 0.02 < 1 < losses[0.005][-1]

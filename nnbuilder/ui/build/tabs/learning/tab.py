@@ -85,7 +85,7 @@ class LearningTab(Blankable):
             return None
         is_new = selected is not None and selected != self._selected
         if self.pair is None or is_new or not places_of(project.network, self.pair):
-            self.pair = usual_pair(project.network, selected)
+            self.pair = usual_pair(project, selected)
         self._selected, model = selected, project.model
         if (listed := (self.pair, model.network.ids, model.inputs, model.output)) != self._listed:
             self._listed = listed
