@@ -64,6 +64,8 @@ def open_window(themed_app, no_stray_dialogs, qtbot, tmp_path, monkeypatch):
         window.hide()
         window.deleteLater()
     themed_app.sendPostedEvents(None, QEvent.Type.DeferredDelete)
+    THEME.set_text_size(100)
+    THEME.show_held_out(True)
     gc.collect(1)
     gc.enable()
     assert not [thread for thread in threading.enumerate() if thread.name == "nnbuilder worker"]

@@ -60,10 +60,11 @@ def check_shape_on_show(window):
     if project.data:
         assert len(project.split.roles) == len(project.data.table)
         assert set(window.context.live.cut.columns) <= set(project.data.table.names)
-    if build.isVisible():
+    if build.parameters.isVisible():
         counts = [(inputs * neurons, neurons) for inputs, neurons in pairwise(model.layers)]
         assert [bar[1:] for bar in build.parameters.bars] == counts
         assert f"{sum(map(sum, counts)):,}" in build.parameters.total.text()
+    if build.network.isVisible():
         assert build.network.epoch.text().endswith(f" {project.history.epoch:,}")
 
 
@@ -100,7 +101,7 @@ def check_saves_whole(project, path):
     assert (opened.model.inputs, opened.model.output) == (project.model.inputs, project.model.output)
     assert (opened.settings, opened.learned, opened.drawing) == (project.settings, project.learned, project.drawing)
     assert (opened.history.epoch, opened.history.marks) == (project.history.epoch, project.history.marks)
-    for name in "ids", "activations", "muted":
+    for name in "ids", "numbers", "activations", "muted":
         assert getattr(opened.network, name) == getattr(project.network, name)
     np.testing.assert_equal(opened.network.matrices, project.network.matrices)
     np.testing.assert_equal(opened.split.roles, project.split.roles)

@@ -195,17 +195,17 @@ def test_a_third_input_turns_lines_into_planes(user, views):
 
 def test_the_3d_view_turns_by_mouse_and_keys_and_picks_rows(user, views):
     show(user, "plane")
-    solid, start = views.solid, views.solid.pixels
+    solid, start, home = views.solid, views.solid.pixels, views.solid.camera
     stroke(solid, QPointF(100, 100), QPointF(150, 110))
     solid.setFocus()
     user.key(Qt.Key.Key_Left)
     settle(user)
-    assert (solid.camera.turn, solid.camera.tilt) == (Camera().moved(24, 0).turn, Camera().tilt + 6)
+    assert (solid.camera.turn, solid.camera.tilt) == (home.moved(24, 0).turn, home.tilt + 6)
     assert not np.allclose(solid.pixels, start) and user.window.context.selection.row is None
     stroke(solid, QPointF(*solid.pixels[7]))
     assert user.window.context.selection.row == solid.staged.points.rows[7]
     user.key(Qt.Key.Key_Home)
-    assert solid.camera == Camera()
+    assert solid.camera == home
 
 
 def test_the_camera_is_right_handed():

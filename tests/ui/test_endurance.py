@@ -37,7 +37,7 @@ def test_a_refused_edit_leaves_the_scores_up(user):
     user.drop("input", user.layer_end(1))
     assert user.session.notice
     user.qtbot.wait(2 * STALE_MILLISECONDS)
-    assert "accuracy" in user.window.build.regions.score.text()
+    assert "accuracy" in user.window.build.regions.scores.held_out.text()
 
 
 def test_a_run_for_data_that_is_gone_stops_before_its_page_redraws(user):

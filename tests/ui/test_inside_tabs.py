@@ -273,7 +273,9 @@ def test_the_textbook_shapes_and_a_cell_and_its_edge_light_each_other(user):
     assert work_out(tab.summary.text().split(" = ")[-1]) == pytest.approx(user.project.network.matrices[0][1, 4], 1e-3)
     in_data_units = re.search(r"\((\S+) in the data's units\)", tab.summary.text())[1]
     assert work_out(in_data_units) == pytest.approx(in_raw_units(user.project.model).matrices[0][1, 4], 1e-3)
-    assert view.verticalScrollBar().maximum() == 0 and view.bands[-1].box.bottom() <= view.viewport().height() + 0.5
+    user.window.context.actions.run("alone_tabs")
+    user.wait(lambda: view.verticalScrollBar().maximum() == 0)
+    assert view.bands[-1].box.bottom() <= view.viewport().height() + 0.5
     view.setMaximumHeight(90)
     selection.hover((ids[2][2], ids[3][1]))
     assert view.cell == Cell(3, WEIGHTS, 1, 2) and view.verticalScrollBar().value() > 0

@@ -143,7 +143,7 @@ def test_the_loss_is_never_stale_after_a_weight_edit(user):
     project = user.project
     truth = project.data.class_codes[project.split.training]
     expected = -np.log(project.model.predict_proba(project.data)[project.split.training, truth]).mean()
-    assert user.window.build.loss.training.text() == f"training {expected:.3f}"
+    assert user.window.build.loss.scores.training.text() == f"training {expected:.3f}"
     assert user.window.build.loss.curves[0][-1, 1] == pytest.approx(expected, rel=1e-5)
 
 

@@ -158,6 +158,12 @@ def set_activation(project: Project, level: int, activation: str) -> Change:
     return Change(f"Use {activation} in {name}", _with_network(project, network))
 
 
+def set_hidden_activations(project: Project, activation: str) -> Change:
+    for level in range(1, project.network.output_level):
+        project = set_activation(project, level, activation).project
+    return Change(f"Use {activation} in every hidden layer", project)
+
+
 def made_trainable(project: Project) -> Project:
     """Put a sigmoid, the smooth twin of a step, wherever no gradient passes. A drawn boundary keeps its place."""
     if project.learned and project.model.classes and len(project.model.columns) == 2:

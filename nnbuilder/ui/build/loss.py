@@ -10,8 +10,10 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.engine.heads import HEADS
 from nnbuilder.project.edits.runs import pins_of
 from nnbuilder.project.kept import KeptRun
-from nnbuilder.ui.kit.controls import Button, Card, Readout, describe
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.controls import Button, Card, describe
+from nnbuilder.ui.kit.score_pair import ScorePair
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import Plot, pen, polyline
 from nnbuilder.ui.state.feed import Follower
 from nnbuilder.ui.state.live import Live
@@ -26,33 +28,26 @@ class LossCard(Card):
         self._session, self._live = session, live
         self.log = Button("log", "Show the loss on a logarithmic scale", self._refresh, "quiet")
         self.log.setCheckable(True)
-        self.training, self.held_out = Readout(right=True), Readout(right=True)
+        self.header.addWidget(self.log)
+        self.scores = ScorePair(self, 272)
         self.plot = Plot("Loss against epoch")
-        self.plot.axes["left"].setWidth(40)
+        Resizer(self, lambda: self.plot.axes["left"].setWidth(scaled(40)))
         self._ticks: list[tuple[float, str]] = []
         self.curves: list[Array] = []
         """Training, then held out: epochs and losses as they are drawn."""
         self.pins: list[KeptRun] = []
         self._pinned_curves: list[Array] = []
         self._layer = self.plot.add_layer(self._paint)
-        self.held_out.setFixedWidth(108)
-        for widget in self.log, self.training, self.held_out:
-            self.header.addWidget(widget)
         self.body.addWidget(self.plot, 1)
         Follower(self, self._refresh, live.scored, THEME.changed)
 
     def _refresh(self) -> None:
         project, (scored, *scores) = self._session.project, self._live.scores
-        history, colors = project.history, THEME.colors
-        for readout, name, score, color in zip(
-            (self.training, self.held_out),
-            ("training", "held out"),
-            scores,
-            (colors.accent, colors.held_out),
-            strict=True,
-        ):
-            readout.color = color
-            readout.setText(f"{name} {loss_text(score.loss)}" if score else "")
+        history, (training, held_out) = project.history, (score and loss_text(score.loss) for score in scores)
+        self.scores.show_texts(
+            [f"training {training}", f"train {training}", training] if training else [],
+            [f"held out {held_out}", held_out] if held_out else [],
+        )
         head = HEADS.get(project.network.activations[-1], HEADS["linear"])
         if (tip := f"The {head.loss_name} after each epoch") != self.plot.accessibleDescription():
             describe(self.plot, "Loss against epoch", tip)
@@ -65,6 +60,10 @@ class LossCard(Card):
         self._pinned_curves = [self.on_scale(pin.losses[:, [0, column]]) for pin in self.pins]
         self._fit_ranges()
         self._layer.update()
+
+    def resizeEvent(self, event: object) -> None:
+        if self.curves:
+            self._fit_ranges()
 
     def on_scale(self, curve: Array) -> Array:
         """The finite points of a curve, where the plot's scale puts them."""
@@ -86,6 +85,8 @@ class LossCard(Card):
         else:
             up = 0.0, round_up(losses.max() if len(losses) else 1)
             ticks = [(share * up[1], f"{share * up[1]:.3g}") for share in (0, 0.5, 1)]
+        if self.plot.height() < scaled(19 + 15 * len(ticks)):  # Or they would run into one another.
+            ticks = [ticks[0], ticks[-1]]
         if ticks != self._ticks:
             self._ticks = ticks
             axis.setTicks([ticks])
@@ -108,7 +109,9 @@ class LossCard(Card):
             painter.setPen(pen(faded(color, 0.8), 1.2, dashed=True))
             painter.drawPolyline(polyline(curve, to_pixels))
             painter.setPen(color)
-            painter.drawText(QRectF(area).adjusted(0, 2 + 13 * number, 0, 0), Qt.AlignmentFlag.AlignRight, pin.pin)
+            painter.drawText(
+                QRectF(area).adjusted(0, 2 + scaled(13) * number, 0, 0), Qt.AlignmentFlag.AlignRight, pin.pin
+            )
         for curve, color in reversed(list(zip(self.curves, (colors.accent, colors.held_out), strict=False))):
             painter.setPen(pen(color, 1.6))
             painter.drawPolyline(polyline(curve, to_pixels))

@@ -69,6 +69,27 @@ class BuildMode(QWidget):
         self.setLayout(column(splitter(Qt.Orientation.Horizontal, "build", {left: 64, right: 36})))
         self.setFocusProxy(self.canvas)
         context.places.offer("build.canvas", self.canvas.setFocus)
-        parts = {"timeline": self.timeline, "loss": self.loss, "parameters": self.parameters, "tabs": details}
-        for name, part in parts.items():
-            context.hiding.add(part.setVisible, name)
+        self.panes = {
+            pane.objectName(): pane for pane in (self.network, self.regions, self.loss, self.parameters, details)
+        }
+        self.alone: str | None = None
+        self._hiding, self._sides = context.hiding, (left, right)
+        context.hiding.add(self.timeline.setVisible, "timeline")
+        for name in "loss", "parameters", "tabs":
+            context.hiding.add(lambda _: self._show_panes(), name)
+
+    def show_alone(self, name: str | None) -> None:
+        """One of `panes`, or with None all of them."""
+        self.alone = name
+        self._show_panes()
+        self.setFocusProxy(self.canvas if name in (None, "network") else self.panes[str(name)])
+
+    def _show_panes(self) -> None:
+        alone, hidden = self.alone, self._hiding.hidden
+        wanted: dict[QWidget, bool] = {
+            pane: name == alone if alone else name not in hidden for name, pane in self.panes.items()
+        }
+        wanted |= {side: not alone or side.isAncestorOf(self.panes[alone]) for side in self._sides}
+        for part, is_wanted in wanted.items():
+            if part.isHidden() == is_wanted:
+                part.setVisible(is_wanted)

@@ -7,12 +7,11 @@ from PySide6.QtGui import QColor, QPainter, QTransform
 
 from nnbuilder.model.names import counted, layer_name
 from nnbuilder.ui.kit.controls import Card, Readout, describe
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import Plot
 from nnbuilder.ui.state.feed import Follower
 from nnbuilder.ui.state.session import Session
 
-NAME_WIDTH = 62
 LEAST_LABELLED_HEIGHT = 12
 
 
@@ -43,6 +42,7 @@ class ParametersCard(Card):
         self.total.setText(
             " + ".join(totals) + f" = {model.parameters:,}" if 1 < len(totals) <= 4 else f"{model.parameters:,} in all"
         )
+        self.total.briefly = [f"{model.parameters:,} in all", f"{model.parameters:,}"]
         lines = [f"{name}: {weights:,} weights + {biases:,} biases" for name, weights, biases in self.bars]
         describe(
             self.plot,
@@ -54,34 +54,38 @@ class ParametersCard(Card):
     def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
         area = to_pixels.mapRect(QRectF(0, 0, 1, 1))
         if self.bars:
-            is_roomy = area.height() >= LEAST_LABELLED_HEIGHT * len(self.bars)
+            is_roomy = area.height() >= scaled(LEAST_LABELLED_HEIGHT) * len(self.bars)
             (self._paint_rows if is_roomy else self._paint_columns)(painter, area)
 
     def _paint_rows(self, painter: QPainter, area: QRectF) -> None:
-        pitch = min(area.height() / len(self.bars), 24)
-        painter.setFont(font(12 if pitch >= 16 else 11))
+        pitch = min(area.height() / len(self.bars), scaled(24))
+        painter.setFont(font(12 if pitch >= scaled(16) else 11))
+        advance = painter.fontMetrics().horizontalAdvance
+        name_width = max(advance(name) for name, _, _ in self.bars) + 10
         counts = [f"{weights:,} + {biases:,}" for _, weights, biases in self.bars]
-        if area.width() > 330:
+        if area.width() > scaled(330):
             counts[0] = f"{counted(self.bars[0][1], 'weight')} + {counted(self.bars[0][2], 'bias', 'biases')}"
-        room = max(area.width() - NAME_WIDTH - max(map(painter.fontMetrics().horizontalAdvance, counts)) - 8, 10)
+        if name_width + max(map(advance, counts)) + 30 > area.width():
+            counts = [f"{weights + biases:,}" for _, weights, biases in self.bars]
+        room = max(area.width() - name_width - max(map(advance, counts)) - 8, 0)
         for number, ((name, weights, biases), count) in enumerate(zip(self.bars, counts, strict=True)):
             line = QRectF(area.left(), area.top() + number * pitch, area.width(), pitch)
             lengths = [room * part / self._largest for part in (weights + biases, weights)]
             _paint_bar(
                 painter,
                 *(
-                    QRectF(line.left() + NAME_WIDTH, line.top() + 0.15 * pitch, length, 0.7 * pitch)
+                    QRectF(line.left() + name_width, line.top() + 0.15 * pitch, length, 0.7 * pitch)
                     for length in lengths
                 ),
             )
             painter.setPen(THEME.colors.muted)
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, name)
             painter.setPen(THEME.colors.text)
-            painter.drawText(line.adjusted(NAME_WIDTH + lengths[0] + 6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, count)
+            painter.drawText(line.adjusted(name_width + lengths[0] + 6, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter, count)
 
     def _paint_columns(self, painter: QPainter, area: QRectF) -> None:
         """Too many layers for a line each: they stand side by side, as on the canvas."""
-        pitch, floor = area.width() / len(self.bars), area.bottom() - 15
+        pitch, floor = area.width() / len(self.bars), area.bottom() - scaled(15)
         for number, (_, weights, biases) in enumerate(self.bars):
             heights = [(floor - area.top()) * part / self._largest for part in (weights + biases, weights)]
             _paint_bar(
@@ -91,11 +95,10 @@ class ParametersCard(Card):
         painter.setFont(font(11))
         painter.setPen(THEME.colors.muted)
         side = Qt.AlignmentFlag
-        for align, text in (
-            (side.AlignLeft, "Hidden 1"),
-            (side.AlignHCenter, f"up to {self._largest:,} each"),
-            (side.AlignRight, "Output"),
-        ):
+        texts = ["Hidden 1", f"up to {self._largest:,} each", "Output"]
+        if painter.fontMetrics().horizontalAdvance("    ".join(texts)) > area.width():
+            texts[::2] = "", ""
+        for align, text in zip((side.AlignLeft, side.AlignHCenter, side.AlignRight), texts, strict=True):
             painter.drawText(area, align | side.AlignBottom, text)
 
     @property

@@ -12,12 +12,13 @@ from nnbuilder.ui.draw.deducer import Deducer
 from nnbuilder.ui.draw.plot import KEYS, DrawPlot
 from nnbuilder.ui.kit.controls import Button, Card, Choice, Label, Readout, Slider
 from nnbuilder.ui.kit.layouts import row
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.text_size import Resizer, fix_width
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.legend import Entry, Legend
 from nnbuilder.ui.state.notices import Notice
 from nnbuilder.ui.state.session import Session
 
-TWO_LINES = 34
+LINE_HEIGHT, ROOMY = 17, 500
 
 
 class DrawingCard(Card):
@@ -42,11 +43,9 @@ class DrawingCard(Card):
         self.lines.setFixedWidth(130)
         self.lines.moved.connect(self._set_lines)
         self._line_count, self._freehand = Label(role="small"), QWidget()
-        self._line_count.setFixedWidth(48)
+        fix_width(self._line_count, 48)
         self._freehand.setLayout(row(self.lines, self._line_count))
-        # Fixed heights keep the plot from shifting under the pointer when the words change.
-        for label in self.verdict, self.hint:
-            label.setFixedHeight(TWO_LINES)
+        Resizer(self, self._fit_words)
         self.title.setMinimumHeight(24)
         self.header.addSpacing(8)
         self.header.addLayout(row(self.columns[0], Label("and", "small"), self.columns[1]))
@@ -63,6 +62,14 @@ class DrawingCard(Card):
         for signal in deducer.judged, deducer.answered, deducer.board_changed:
             signal.connect(self._show_findings)
         self.pen.changed.connect(self._show_hint)
+
+    def resizeEvent(self, event: object) -> None:
+        self._fit_words()
+
+    def _fit_words(self) -> None:
+        """Fixed heights keep the plot from shifting under the pointer when the words change."""
+        for label in self.verdict, self.hint:
+            label.setFixedHeight(scaled(LINE_HEIGHT) * (2 if self.width() >= scaled(ROOMY) else 3))
 
     def refresh(self) -> None:
         data, drawing = self._session.project.data, self.pen.drawing
@@ -99,12 +106,14 @@ class DrawingCard(Card):
             wrong = answer.deduction.regions.mistakes
             entries.append(Entry("misclassified", colors.text, "cross"))
             self.score.setText(f"{wrong:,} of {rows:,} training rows wrong" if wrong else "Every training row is right")
+            self.score.briefly = [f"{wrong:,} of {rows:,} wrong", f"{wrong:,} wrong"]
             self.score.color = "" if wrong else colors.held_out
         else:
             lines = len(self.plot.best_lines())
             name = ("separating line" if verdict and verdict.separable else "best line") + "s" * (lines > 1)
             entries += [Entry(name, colors.text, "dashes")] * bool(lines and not self.pen.drawing.strokes)
             self.score.setText(counted(rows, "training row"))
+            self.score.briefly = [counted(rows, "row")]
             self.score.color = colors.muted
         self.score.update()
         self.legend.show_entries(entries)

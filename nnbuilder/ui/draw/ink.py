@@ -11,7 +11,7 @@ from nnbuilder.boundary.strokes import stroke_segments
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.draw.answer import Answer, Area, Shape
 from nnbuilder.ui.draw.pen import Pen
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
 
 REGION_OPACITY = 0.24
@@ -119,14 +119,17 @@ def chips(answer: Answer, to_pixels: QTransform) -> list[tuple[Area, str, QRectF
     metrics, placed = QFontMetrics(font(11, bold=True)), []
     for area in answer.areas:
         if area.chip is not None:
-            text = metrics.elidedText(classes[area.code], Qt.TextElideMode.ElideRight, 80) + " (set)" * area.is_chosen
+            text = (
+                metrics.elidedText(classes[area.code], Qt.TextElideMode.ElideRight, scaled(80))
+                + " (set)" * area.is_chosen
+            )
             width = metrics.horizontalAdvance(text) + 26
             room = np.ptp(in_pixels(area.rings[0], to_pixels), axis=0)
             if len(answer.areas) > MOST_NAMED_CHIPS or room[0] < 1.5 * width or room[1] < 40:
                 text, width = "", 18
             x, y = in_pixels(area.chip, to_pixels)
             if room.min() > 24:
-                placed.append((area, text, QRectF(x - width / 2, y - 9, width, 18)))
+                placed.append((area, text, QRectF(x - width / 2, y - scaled(9), width, scaled(18))))
     return placed
 
 
@@ -138,7 +141,7 @@ def paint_chips(painter: QPainter, to_pixels: QTransform, answer: Answer, hovere
         painter.setPen(pen(colors.accent, 2) if area is hovered else pen(color, 2 if area.is_chosen else 1))
         painter.setBrush(faded(colors.surface, 0.94))
         painter.drawRoundedRect(box, 5, 5)
-        painter.fillRect(QRectF(box.left() + 5, box.top() + 5, 8, 8), QColor(color))
+        painter.fillRect(QRectF(box.left() + 5, box.center().y() - 4, 8, 8), QColor(color))
         painter.setPen(colors.text)
         painter.drawText(box.adjusted(18, 0, 0, 0), Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, text)
 

@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
 from PySide6.QtGui import QMouseEvent, QPaintEvent
-from PySide6.QtWidgets import QScrollArea, QStackedWidget, QWidget
+from PySide6.QtWidgets import QBoxLayout, QScrollArea, QStackedWidget, QWidget
 
 from nnbuilder.model.names import counted, node_name, shape_text
 from nnbuilder.ui.draw.deducer import Deducer
@@ -13,9 +13,11 @@ from nnbuilder.ui.draw.reasons_view import ReasonsView
 from nnbuilder.ui.kit.controls import Button, Card, Check, Label, Readout
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.diagram.layout import MARGIN, lay_out
-from nnbuilder.ui.plots.diagram.painter import Diagram, Looks, paint_tag
+from nnbuilder.ui.plots.diagram.painter import Diagram, Looks
+from nnbuilder.ui.plots.tags import paint_tag
 
 SLOW_MILLISECONDS = 300
 RULE = {
@@ -58,7 +60,7 @@ class DiagramView(QWidget):
                 # The reasoning calls neurons by name, so even those with no room below them need theirs.
                 for node in self.diagram.layout.nodes.values():
                     if node.label is None and 0 < node.level < model.network.output_level:
-                        place, color = QPointF(node.box.right() + 16, node.box.center().y()), tints.get(node.id)
+                        place, color = QPointF(node.box.right() + scaled(16), node.box.center().y()), tints.get(node.id)
                         paint_tag(painter, place, node_name(model, node.level, node.index), color or THEME.colors.muted)
 
     def _lay_out(self) -> None:
@@ -95,7 +97,8 @@ class NetworkCard(Card):
             button.setObjectName(f"draw_{name}")
 
         self._found, self._waiting, self._pages = QWidget(), QWidget(), QStackedWidget()
-        found = column(self.diagram, scroll, row(self.use, self.soften, self.restart, STRETCH), spacing=8)
+        self._ways = row(self.use, row(self.soften, self.restart))
+        found = column(self.diagram, scroll, row(self._ways, STRETCH), spacing=8)
         found.setStretch(0, 11)
         found.setStretch(1, 9)
         self._found.setLayout(found)
@@ -112,10 +115,17 @@ class NetworkCard(Card):
         self._pages.addWidget(self._found)
         self.body.addWidget(self.problem)
         self.body.addWidget(self._pages, 1)
+        Resizer(self, lambda: self.setMinimumWidth(scaled(260) + 60))
         self._slow = QTimer(self, singleShot=True, interval=SLOW_MILLISECONDS)
         self._slow.timeout.connect(self._show_working)
         deducer.answered.connect(self.refresh)
         pen.changed.connect(self.refresh)
+
+    def resizeEvent(self, event: object) -> None:
+        """In a narrow pane, the first button stands above the other two."""
+        needed = sum(button.sizeHint().width() + 16 for button in (self.use, self.soften, self.restart))
+        way = QBoxLayout.Direction
+        self._ways.setDirection(way.LeftToRight if needed <= self.width() else way.TopToBottom)
 
     def refresh(self) -> None:
         answer = self._deducer.answer

@@ -49,6 +49,7 @@ class ReasonsView(QWidget):
         self._words: list[Words] = []
         self._deducer = deducer
         deducer.answered.connect(self._lay_out)
+        THEME.resized.connect(self._lay_out)
         deducer.lit_changed.connect(self.update)
 
     def resizeEvent(self, event: object) -> None:

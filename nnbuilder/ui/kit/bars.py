@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.guard import painting, shielded
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 
 PITCH, LEAST_PITCH = 24, 19
 MOST_DESCRIBED = 10
@@ -65,17 +65,18 @@ class Bars(QWidget):
 
     @property
     def _pitch(self) -> int:
-        return max(min(self.height() // max(len(self.bars), 1), PITCH), 1)
+        return max(min(self.height() // max(len(self.bars), 1), scaled(PITCH)), 1)
 
     @shielded
     def sizeHint(self) -> QSize:
-        return QSize(160, PITCH * len(self.bars))
+        return QSize(160, scaled(PITCH) * len(self.bars))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, pitch = THEME.colors, self._pitch
         with painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.setFont(font(pixels := 13 if pitch == PITCH else 12, bold=True))
+            pixels = 13 if pitch == scaled(PITCH) else max(min(12, pitch * 80 // THEME.text_size), 6)
+            painter.setFont(font(pixels, bold=True))
             metrics = painter.fontMetrics()
             names = (bar.name[:40] for bar in self.bars[:40] if bar.share is not None)
             left = min(max(map(metrics.horizontalAdvance, names), default=0) + 4, int(self.width() * 0.42))

@@ -1,11 +1,12 @@
 """The small controls that every panel is made of. All of them show text as text, never as HTML."""
 
 import html
+import re
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPoint, QPointF, QRect, QSize, Qt, Signal
-from PySide6.QtGui import QHelpEvent, QPaintEvent, QWheelEvent
+from PySide6.QtGui import QFontMetrics, QHelpEvent, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import (
     QButtonGroup,
     QCheckBox,
@@ -22,6 +23,8 @@ from PySide6.QtWidgets import (
 from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.layouts import column, row
 
+NUMBER = re.compile(r"[−+-]?\d(?:[.,]?\d)*(?:e[−+-]?\d+)?%?")
+
 
 def as_html(text: str) -> str:
     """For tooltips and pyqtgraph labels, which would read a class called `<=50K` as markup."""
@@ -31,6 +34,14 @@ def as_html(text: str) -> str:
 def as_menu_text(text: str) -> str:
     """For menus, buttons and tabs, which would read `&` as a mnemonic."""
     return text.replace("&", "&&").replace("\t", " ")
+
+
+def elided(text: str, metrics: QFontMetrics, width: int) -> str:
+    """Cut at the right, but never within a number, which would then read as another."""
+    shown = metrics.elidedText(text, Qt.TextElideMode.ElideRight, width)
+    kept = len(shown) - 1
+    split = (found for found in NUMBER.finditer(text, 0, kept + 40) if found.start() < kept < found.end())
+    return text[: found.start()] + "…" if shown != text and (found := next(split, None)) else shown
 
 
 def describe(widget: QWidget, name: str, tip: str = "") -> None:
@@ -107,10 +118,12 @@ class Readout(Label):
         with painting(self) as painter:
             if self.color:
                 painter.setPen(self.color)
-            metrics, texts = self.fontMetrics(), (self._text, *self.briefly)
-            fitting = next((text for text in texts if metrics.horizontalAdvance(text) <= self.width()), texts[-1])
-            shown = metrics.elidedText(fitting, Qt.TextElideMode.ElideRight, self.width())
-            painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, shown)
+            painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, self.shown())
+
+    def shown(self) -> str:
+        metrics, texts = self.fontMetrics(), (self._text, *self.briefly)
+        fitting = (text for text in texts if metrics.horizontalAdvance(text) <= self.width())
+        return next(fitting, None) or elided(texts[-1], metrics, self.width())
 
 
 class Button(QPushButton):

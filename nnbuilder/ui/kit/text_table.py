@@ -11,7 +11,8 @@ from PySide6.QtWidgets import QHeaderView, QTableView
 from nnbuilder.ui.kit.controls import as_html
 from nnbuilder.ui.kit.guard import contained, shielded
 from nnbuilder.ui.kit.keyboard import ENTER
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 
 ROW_HEIGHT = 20
 MOST_CHARACTERS = 300
@@ -108,7 +109,6 @@ class TextTable(QTableView):
         self.setAccessibleDescription(tip)
         self._model = _CellsModel(self)
         self.setModel(self._model)
-        self.setFont(font(12))
         self.setStyleSheet("QAbstractScrollArea::corner { background: transparent; border: none; }")
         self.setWordWrap(False)
         self.setShowGrid(False)
@@ -119,19 +119,24 @@ class TextTable(QTableView):
         self.setSelectionBehavior(QTableView.SelectionBehavior.SelectRows)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         for header in self.horizontalHeader(), self.verticalHeader():
-            header.setFont(font(12))
             header.setHighlightSections(False)
             header.setSectionsClickable(False)
             header.setTextElideMode(Qt.TextElideMode.ElideMiddle)
             header.setMinimumSectionSize(ROW_HEIGHT)
-        self.horizontalHeader().setFixedHeight(ROW_HEIGHT + 1)
-        self.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        Resizer(self, self._take_text_size)
         self.verticalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Fixed)
-        self.verticalHeader().setMaximumWidth(120)
         self.verticalHeader().hide()
         self.pressed.connect(self._reach)
         self.clicked.connect(self._choose)
         THEME.changed.connect(self.viewport().update)
+
+    def _take_text_size(self) -> None:
+        for part in self, self.horizontalHeader(), self.verticalHeader():
+            part.setFont(font(12))
+        self.horizontalHeader().setFixedHeight(scaled(ROW_HEIGHT) + 1)
+        self.verticalHeader().setDefaultSectionSize(scaled(ROW_HEIGHT))
+        self.verticalHeader().setMaximumWidth(scaled(120))
+        self._fit_columns()
 
     @property
     def cells(self) -> Cells:
@@ -169,7 +174,7 @@ class TextTable(QTableView):
 
     def whole_size(self) -> QSize:
         """The room that it needs to show its cells without scrolling, up to `MOST_FITTED` each way."""
-        return QSize(sum(self._widths()), ROW_HEIGHT * (min(self.cells.rows, MOST_FITTED) + 1))
+        return QSize(sum(self._widths()), scaled(ROW_HEIGHT) * (min(self.cells.rows, MOST_FITTED) + 1))
 
     def paint_whole(self, painter: QPainter) -> None:
         """For a picture to keep. Row and column −1 are the headings."""
@@ -177,7 +182,7 @@ class TextTable(QTableView):
         painter.setFont(self.font())
         for column, width in enumerate(self._widths(), -1):
             for row in range(-1, min(cells.rows, MOST_FITTED)):
-                box = QRect(left, (row + 1) * ROW_HEIGHT, width, ROW_HEIGHT)
+                box = QRect(left, (row + 1) * scaled(ROW_HEIGHT), width, scaled(ROW_HEIGHT))
                 if min(row, column) >= 0:
                     text, ink, fill = cells.text(row, column), cells.ink(row, column), cells.fill(row, column)
                 else:
@@ -228,7 +233,9 @@ class TextTable(QTableView):
             texts = [header, *(cells.text(row, column) for row in some)]
             widths = [metrics.horizontalAdvance(text[:40]) for text in texts]
             beside = ROW_HEIGHT if cells.image and column == 0 else 0
-            self.setColumnWidth(column, min(max([widths[0], *(width + beside for width in widths[1:])]) + 18, WIDEST))
+            self.setColumnWidth(
+                column, min(max([widths[0], *(width + beside for width in widths[1:])]) + 18, scaled(WIDEST))
+            )
 
 
 def _one_line(text: str) -> str:

@@ -1,10 +1,11 @@
-"""Light and dark. Read `THEME.colors` when painting, and repaint on `THEME.changed`."""
+"""How things look: light or dark, and how large the text is. Read `THEME` when painting, and repaint on `changed`."""
 
+import re
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from string import Template
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, QSettings, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QFont, QGuiApplication, QPalette
 from PySide6.QtWidgets import QApplication
 
@@ -60,22 +61,31 @@ DARK = Colors(
 )
 # fmt: on
 SCHEMES = {"Light": LIGHT, "Dark": DARK}
+TEXT_SIZES = {100: (0, 0), 115: (0, 0), 130: (1000, 680), 150: (1240, 680), 175: (1560, 860), 200: (1800, 960)}
+"""In percent, each with the least screen that the window then fits."""
 
 
 class Theme(QObject):
     changed = Signal()
+    resized = Signal()
+    """The text is another size. `changed` follows."""
 
     def __init__(self) -> None:
         super().__init__()
         self.colors = LIGHT
         self.choice = "System"
+        self.text_size = 100
+        self.shows_held_out = True
 
     def install(self, app: QApplication, choice: str = "System") -> None:
         app.setStyle("Fusion")
         font = app.font()
         if font.family() in ("Sans Serif", "DejaVu Sans"):
             font.setFamilies(["Inter", "Noto Sans", "Cantarell", "Liberation Sans", font.family()])
-        font.setPixelSize(13)
+        if screen := app.primaryScreen():
+            kept = str(QSettings().value("text_size"))
+            self.text_size = text_sizes_for(screen.availableSize(), int(kept) if kept.isdecimal() else 100)[-1]
+        font.setPixelSize(scaled(13))
         app.setFont(font)
         app.styleHints().colorSchemeChanged.connect(self._follow_system)
         self.choose(choice)
@@ -84,12 +94,29 @@ class Theme(QObject):
         """One of `SCHEMES`, or "System"."""
         is_dark = QGuiApplication.styleHints().colorScheme() == Qt.ColorScheme.Dark
         self.choice, self.colors = choice, SCHEMES.get(choice, DARK if is_dark else LIGHT)
+        self._apply()
+        self.changed.emit()
+
+    def set_text_size(self, percent: int) -> None:
+        if percent != self.text_size:
+            self.text_size = percent
+            QApplication.setFont(font(13))
+            self._apply()
+            self.resized.emit()
+            self.changed.emit()
+
+    def show_held_out(self, is_shown: bool) -> None:
+        if is_shown != self.shows_held_out:
+            self.shows_held_out = is_shown
+            self.changed.emit()
+
+    def _apply(self) -> None:
         app = QApplication.instance()
         assert isinstance(app, QApplication)
         app.setPalette(_palette(self.colors))
-        sheet = Template(Path(__file__).with_name("style.qss").read_text("utf-8"))
-        app.setStyleSheet(sheet.substitute(asdict(self.colors), icons=ICONS.as_posix()))
-        self.changed.emit()
+        sheet = Path(__file__).with_name("style.qss").read_text("utf-8")
+        sheet = re.sub(r"(?<=font-size: )\d+", lambda pixels: str(scaled(int(pixels[0]))), sheet)
+        app.setStyleSheet(Template(sheet).substitute(asdict(self.colors), icons=ICONS.as_posix()))
 
     def _follow_system(self) -> None:
         self.choose(self.choice)
@@ -98,9 +125,20 @@ class Theme(QObject):
 THEME = Theme()
 
 
+def text_sizes_for(screen: QSize, most: int = max(TEXT_SIZES)) -> list[int]:
+    fitting = (size for size, (wide, tall) in TEXT_SIZES.items() if wide <= screen.width() and tall <= screen.height())
+    return [size for size in fitting if size <= max(most, 100)]
+
+
+def scaled(pixels: float) -> int:
+    """A length that grows with the text."""
+    return round(pixels * THEME.text_size / 100)
+
+
 def font(pixels: int, bold: bool = False) -> QFont:
+    """`pixels` is its height at the usual text size."""
     sized = QApplication.font()
-    sized.setPixelSize(pixels)
+    sized.setPixelSize(scaled(pixels))
     sized.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     return sized
 

@@ -13,7 +13,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.model.names import shortened
 from nnbuilder.ui.kit.controls import as_html
 from nnbuilder.ui.kit.guard import contained
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 
 FARTHEST_PIXEL = 1e5
 FARTHEST_MEASURED = 1e15
@@ -39,7 +39,7 @@ class Plot(pg.PlotWidget):
         self._titles = dict.fromkeys(self.axes, "")
         for axis in self.axes.values():
             axis.enableAutoSIPrefix(False)
-            axis.setStyle(tickFont=font(11), tickLength=0, maxTickLevel=0, maxTextLevel=0, tickTextOffset=4)
+            axis.setStyle(tickLength=0, maxTickLevel=0, maxTextLevel=0, tickTextOffset=4)
             axis.setTickDensity(1.3)
             axis.setCacheMode(QGraphicsItem.CacheMode.DeviceCoordinateCache)
         self.axes["bottom"].setStyle(hideOverlappingLabels=12)
@@ -57,10 +57,7 @@ class Plot(pg.PlotWidget):
         axis, self._titles[side] = self.axes[side], title
         short = [shortened(name, 14) for name in names]
         axis.setTicks([list(enumerate(short))[:: len(short) // 12 + 1]] if names else None)
-        axis.setLabel(as_html(title) if title else None, color=THEME.colors.muted, **{"font-size": "12px"})
-        axis.showLabel(bool(title))
-        if side == "bottom":
-            axis.setHeight(33 if title else 19)
+        self._show_title(side)
 
     def add_layer(self, paint: "Painting", z: float = 0) -> "PaintLayer":
         layer = PaintLayer(self.view_box, paint)
@@ -79,8 +76,15 @@ class Plot(pg.PlotWidget):
             axis.setPen(THEME.colors.surface)
             axis.setTickPen(THEME.colors.border)
             axis.setTextPen(THEME.colors.muted)
-            if self._titles[side]:
-                axis.setLabel(as_html(self._titles[side]), color=THEME.colors.muted, **{"font-size": "12px"})
+            axis.setStyle(tickFont=font(11))
+            self._show_title(side)
+
+    def _show_title(self, side: str) -> None:
+        axis, title = self.axes[side], self._titles[side]
+        axis.setLabel(as_html(title) if title else None, color=THEME.colors.muted, **{"font-size": f"{scaled(12)}px"})
+        axis.showLabel(bool(title))
+        if side == "bottom":
+            axis.setHeight(scaled(33 if title else 19))
 
 
 Painting = Callable[[QPainter, QTransform], object]

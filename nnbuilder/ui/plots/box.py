@@ -15,7 +15,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.explain.surfaces import NO_QUADS
 from nnbuilder.model.axis import Axis
 from nnbuilder.ui.kit.keyboard import ARROWS
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import pen, polyline
 from nnbuilder.ui.plots.dots import Dots
 
@@ -25,6 +25,7 @@ MOST_FILLED = 6
 SLABS = 8
 """Dots and the surface are painted in this many slabs from back to front, which costs far less than one by one."""
 KEY_DEGREES, DRAG_DEGREES = 6, 0.6
+TURNS, LEAST_FACING = (-32, 32, 58, -58, 122, -122, 148, -148), 0.33
 SQUARE = np.array([(0.0, 0), (1, 0), (1, 1), (0, 1)])
 AS_IS = QTransform()
 
@@ -48,6 +49,20 @@ class Camera:
     turn: float = -32
     tilt: float = 20
 
+    @classmethod
+    def facing(cls, places: Array) -> "Camera":
+        """The first of a few views from which the plane that best fits these dots is not seen edge-on."""
+        ground = np.column_stack([places[:, :2], np.ones(len(places))])
+        across, away, _ = np.linalg.lstsq(ground, np.nan_to_num(places[:, 2]))[0] * HEIGHT
+        normal = np.array([-across, -away, 1]) / np.hypot(np.hypot(across, away), 1)
+        cameras = (cls(turn) for turn in TURNS)
+        return next((each for each in cameras if each.towards_viewer @ normal >= LEAST_FACING), cls())
+
+    @property
+    def towards_viewer(self) -> Array:
+        turn, tilt = radians(self.turn), radians(self.tilt)
+        return np.array([-sin(turn) * cos(tilt), -cos(turn) * cos(tilt), sin(tilt)])
+
     def moved(self, across: float, down: float) -> "Camera":
         return replace(self, turn=(self.turn + across) % 360, tilt=min(max(self.tilt + down, -90), 90))
 
@@ -66,10 +81,14 @@ class Turntable(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.camera = Camera()
+        self.camera = self._home = Camera()
         self._pressed = self._last = QPointF()
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         THEME.changed.connect(self.update)
+
+    def set_home(self, camera: Camera) -> None:
+        """The view goes there too, unless the user has turned it."""
+        self.camera, self._home = camera if self.camera == self._home else self.camera, camera
 
     def click(self, point: QPointF) -> None:
         """A press and release with no drag between."""
@@ -89,7 +108,7 @@ class Turntable(QWidget):
         if turn := ARROWS.get(event.key()):
             self._look(self.camera.moved(turn[0] * KEY_DEGREES, turn[1] * KEY_DEGREES))
         elif event.key() == Qt.Key.Key_Home:
-            self._look(Camera())
+            self._look(self._home)
         else:
             event.ignore()
 
@@ -115,6 +134,8 @@ def ticks(axis: Axis, most: int = 4) -> list[tuple[float, str]]:
 class BoxPainter:
     def __init__(self, painter: QPainter, camera: Camera, area: QRectF) -> None:
         self._painter, self._camera, self._area = painter, camera, area
+        self.written: list[QRectF] = []
+        """Where the axes' numbers stand."""
 
     def project(self, places: Array) -> Array:
         return self._camera.project(places, self._area)
@@ -138,7 +159,7 @@ class BoxPainter:
                 continue
             outward = np.array([start[1] - end[1], end[0] - start[0]]) / length
             outward *= 1 if outward @ (start - middle) > 0 else -1
-            marks = ticks(axis, 4 if length > 90 else 2) if with_ticks else []
+            marks = ticks(axis, 4 if length > scaled(90) else 2) if with_ticks else []
             painter.setPen(THEME.colors.muted)
             reaches = [
                 self._text(start + (end - start) * share, outward, 3, text)
@@ -146,7 +167,7 @@ class BoxPainter:
                 if 0.04 < share < 0.96
             ]
             painter.setPen(THEME.colors.text if with_ticks else THEME.colors.muted)
-            self._title((start + end) / 2 + outward * (max(reaches, default=1) + 8), end - start, axis.column)
+            self._title((start + end) / 2 + outward * (max(reaches, default=1) + scaled(8)), end - start, axis.column)
 
     def boundaries(self, scene: Scene, tints: Mapping[int, str], lit: Collection[int] = ()) -> None:
         painter, is_filled = self._painter, len(scene.planes) <= MOST_FILLED
@@ -196,10 +217,11 @@ class BoxPainter:
 
     def _text(self, anchor: Array, outward: Array, gap: float, text: str) -> float:
         """Write beside a point. Gives how far out the text reaches."""
-        size = np.array([self._painter.fontMetrics().horizontalAdvance(text), 11])
+        size = np.array([self._painter.fontMetrics().horizontalAdvance(text), scaled(11)])
         depth = float(np.abs(outward) @ size)
         x, y = anchor + outward * (gap + depth / 2)
-        self._painter.drawText(QRectF(x - 60, y - 10, 120, 20), Qt.AlignmentFlag.AlignCenter, text)
+        self._painter.drawText(QRectF(x - 120, y - 20, 240, 40), Qt.AlignmentFlag.AlignCenter, text)
+        self.written.append(QRectF(x - size[0] / 2, y - size[1] / 2, *size))
         return gap + depth
 
     def _title(self, centre: Array, along: Array, text: str) -> None:
@@ -208,5 +230,5 @@ class BoxPainter:
         painter.translate(*centre)
         painter.rotate((np.degrees(np.arctan2(along[1], along[0])) + 90.01) % 180 - 90.01)
         text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room))
-        painter.drawText(QRectF(-room, -10, 2 * room, 20), Qt.AlignmentFlag.AlignCenter, text)
+        painter.drawText(QRectF(-room, -20, 2 * room, 40), Qt.AlignmentFlag.AlignCenter, text)
         painter.restore()

@@ -85,7 +85,7 @@ class DotsCache:
         self._kept: tuple[object, Dots] | None = None
 
     def get(self, points: Points | None, data: Dataset | None, size: float, pixel_ratio: float) -> Dots:
-        key = points, THEME.colors, size, pixel_ratio
+        key = points, THEME.colors, THEME.shows_held_out, size, pixel_ratio
         if self._kept is None or self._kept[0] != key:
             self._kept = key, Dots(point_styles(points, data) if points and data else [], size, pixel_ratio)
         return self._kept[1]

@@ -8,9 +8,10 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnbuilder.project.document import Project
-from nnbuilder.ui.kit.controls import as_html
+from nnbuilder.ui.kit.controls import as_html, elided
 from nnbuilder.ui.kit.guard import painting, shielded
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.text_size import fix_font
+from nnbuilder.ui.kit.theme import THEME, faded, scaled
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.points import value_key
 
@@ -33,7 +34,9 @@ def data_entries(project: Project, axes: int, target: int = 0) -> list[Entry]:
     elif data and not classes:
         entries += [Entry(data.targets[target])]
         entries += [Entry(text, color) for text, color in value_key(data, project.split, target, colors)]
-    return entries + [Entry("held out", colors.muted, "ring")] * bool(len(project.split.held_out))
+    return entries + [Entry("held out", colors.muted, "ring")] * bool(
+        len(project.split.held_out) and THEME.shows_held_out
+    )
 
 
 class Legend(QWidget):
@@ -42,7 +45,7 @@ class Legend(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.entries: Sequence[Entry] = ()
-        self.setFont(font(12))
+        fix_font(self, 12)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def show_entries(self, entries: Sequence[Entry]) -> None:
@@ -56,7 +59,7 @@ class Legend(QWidget):
 
     @shielded
     def sizeHint(self) -> QSize:
-        return QSize(100, int(max((box.bottom() for _, _, box in self._placed()), default=LINE_HEIGHT)))
+        return QSize(100, int(max((box.bottom() for _, _, box in self._placed()), default=scaled(LINE_HEIGHT))))
 
     def resizeEvent(self, event: object) -> None:
         self.updateGeometry()
@@ -74,14 +77,15 @@ class Legend(QWidget):
 
     def _placed(self) -> list[tuple[Entry, str, QRectF]]:
         metrics, placed, x, y = self.fontMetrics(), [], 0, 0
+        height = scaled(2 * LINE_HEIGHT) // 2
         for entry in self.entries:
-            text = metrics.elidedText(entry.text, Qt.TextElideMode.ElideRight, 120)
+            text = elided(entry.text, metrics, min(scaled(120), self.width() - MARK_WIDTH))
             width = MARK_WIDTH * bool(entry.color) + metrics.horizontalAdvance(text) + 10
             if x and x + width - 10 > self.width():
-                x, y = 0, y + LINE_HEIGHT
-            if y > LINE_HEIGHT:
+                x, y = 0, y + height
+            if y > height:
                 break
-            placed.append((entry, text, QRectF(x, y, width, LINE_HEIGHT)))
+            placed.append((entry, text, QRectF(x, y, width, height)))
             x += width
         return placed
 

@@ -17,7 +17,7 @@ from nnbuilder.model.inputs import LARGEST
 from nnbuilder.model.metrics import ClassMetrics, ValueMetrics
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.text_table import MOST_FITTED, ROW_HEIGHT, Cells, TextTable, row_number
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
 from nnbuilder.ui.plots.dots import DotsLayer, ring
 from nnbuilder.ui.plots.drawing_pad import shaded
@@ -48,9 +48,10 @@ class ConfusionTable(TextTable):
         if self._metrics is None:
             return room
         names, largest = self._metrics.classes[:MOST_FITTED], f"{self._metrics.confusion.sum(1).max():,}"
-        row_height = min((height - 2 * self.frameWidth()) // (self.cells.rows + 1), ROW_HEIGHT)
-        row_height = row_height if row_height >= LOWEST_ROW else ROW_HEIGHT
-        self.setFont(font(pixels := min(row_height - 2, 12)))
+        row_height = min((height - 2 * self.frameWidth()) // (self.cells.rows + 1), scaled(ROW_HEIGHT))
+        row_height = row_height if row_height >= scaled(LOWEST_ROW) else scaled(ROW_HEIGHT)
+        self.setFont(font(min((row_height - 2) * 100 // THEME.text_size, 12)))
+        pixels = self.font().pixelSize()
         for header in self.horizontalHeader(), self.verticalHeader():
             header.setStyleSheet(f"QHeaderView {{ font-size: {pixels}px; }} QHeaderView::section {{ padding: 0 4px; }}")
         self.horizontalHeader().setFixedHeight(row_height)

@@ -24,6 +24,7 @@ SHOWN_SEED = 2**40
 OPACITIES = (1.0, 0.62, 0.4, 0.24)
 VALUE_SHADES = 8
 MOST_STRIPES, LEAST_IN_A_STRIPE = 12, 10
+UNSEEN = QPen(QColor("transparent")), QBrush()
 PROBABILITY = Axis("probability", -0.08, 1.08, 0.5)
 
 
@@ -38,6 +39,11 @@ class Points:
     up: Axis
     """The plot's upright axis: a column of the slice, or with one input, what is predicted."""
     target: int = 0
+
+    @property
+    def is_hidden(self) -> Array:
+        hidden: Array = self.is_held_out & (not THEME.shows_held_out)
+        return hidden
 
 
 def shown_rows(split: Split) -> Rows:
@@ -114,7 +120,7 @@ def point_styles(points: Points, data: Dataset, by_value: bool = True) -> list[t
     rim = min(colors.muted, colors.surface, key=_lightness) if by_value and not data.classes else colors.surface
     tints = point_colors(data, points.rows, colors, by_value, points.target)
     return [
-        _style(color, is_held_out, fade, colors.surface, rim)
+        UNSEEN if is_held_out and not THEME.shows_held_out else _style(color, is_held_out, fade, colors.surface, rim)
         for color, is_held_out, fade in zip(tints, points.is_held_out.tolist(), points.fade.tolist(), strict=True)
     ]
 

@@ -1,23 +1,28 @@
 """A frame on a plot: the regions, the boundary, the neurons' lines and the data. Any mode can have one."""
 
+from collections.abc import Callable, Mapping
 from typing import Protocol
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QMouseEvent, QPainter, QTransform
+from PySide6.QtGui import QColor, QMouseEvent, QPainter, QTransform
 
 from nnbuilder.boundary.segments import closest_on, segments_of
 from nnbuilder.engine.calls import Array
 from nnbuilder.model.axis import Axis
+from nnbuilder.model.model import Model
+from nnbuilder.model.names import node_name, shortened
 from nnbuilder.model.outputs import Values
 from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.plots.base import Plot, in_pixels, inverse, pen, polyline
 from nnbuilder.ui.plots.dots import DotsLayer
 from nnbuilder.ui.plots.points import PROBABILITY, Points, points_on, target_axis
+from nnbuilder.ui.plots.tags import Chips
 from nnbuilder.ui.render.frames import Curves, Frame
 from nnbuilder.ui.render.node_pictures import class_indexes
 from nnbuilder.ui.render.shading import neuron_colors
 
+LONGEST_NAME = 18
 REACH = 6
 """How near, in pixels, the pointer must be to a line or a dot."""
 
@@ -55,6 +60,10 @@ class RegionPlot(Plot):
         self.field = self.add_layer(self._paint_field)
         self._dots = DotsLayer(self, z=1)
         self.add_layer(self._paint_fit, z=2)
+        self.add_layer(self._paint_names, z=3)
+        self.name_more: Callable[[Chips, QTransform], object] | None = None
+        """Names what others have painted on the plot, before the first layer's lines take the places."""
+        self.names = Chips(QRectF())
         self.axes["left"].setStyle(autoExpandTextSpace=True)
 
     def show_frame(self, frame: Frame) -> None:
@@ -65,6 +74,7 @@ class RegionPlot(Plot):
             project.split,
             frame.cut,
             THEME.colors,
+            THEME.shows_held_out,
             size,
             project.model.output if not project.data else None,
         )
@@ -83,6 +93,9 @@ class RegionPlot(Plot):
     def data_point(self, event: QMouseEvent) -> QPointF:
         return inverse(self.to_pixels()).map(event.position())
 
+    def has_line(self, node: int) -> bool:
+        return self.frame is not None and self.shows_lines and node in self.frame.lines
+
     def line_at(self, pixel: QPointF) -> int | None:
         lines = self.frame.lines if self.frame and self.shows_lines else {}
         distances = {
@@ -94,7 +107,7 @@ class RegionPlot(Plot):
     def row_at(self, pixel: QPointF) -> int | None:
         if self.points is None:
             return None
-        dot = dot_at(in_pixels(self.points.places, self.to_pixels()), pixel)
+        dot = dot_at(in_pixels(self.points.places, self.to_pixels()), pixel, self.points.is_hidden)
         return None if dot is None else int(self.points.rows[dot])
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -132,7 +145,8 @@ class RegionPlot(Plot):
             self.show_frame(frame)
 
     def _dot_size(self, rows: int) -> float:
-        return round((6.5 if min(self.width(), self.height()) < 420 else 8.5) * (1 if rows <= 800 else 0.75), 1)
+        size = 6.5 if min(self.width(), self.height()) < 420 else 8.5 * THEME.text_size / 100
+        return round(size * (1 if rows <= 800 else 0.75), 1)
 
     def _show_points(self, frame: Frame, size: float) -> None:
         cut, data = frame.cut, frame.project.data
@@ -151,7 +165,7 @@ class RegionPlot(Plot):
 
     def _paint_field(self, painter: QPainter, to_pixels: QTransform) -> None:
         frame, colors = self.frame, THEME.colors
-        area = to_pixels.mapRect(self.view_box.viewRect())
+        area, bold = to_pixels.mapRect(self.view_box.viewRect()), THEME.text_size / 100
         if frame is None or frame.regions is None:
             painter.fillRect(area, colors.panel)
         else:
@@ -168,11 +182,33 @@ class RegionPlot(Plot):
             alpha = 0.35 if self._lit & frame.lines.keys() else 1 if len(frame.lines) <= 8 else 0.6
             for node, curves in frame.lines.items():
                 is_lit = node in self._lit
-                painter.setPen(pen(tints[node], 2.5) if is_lit else pen(faded(tints[node], alpha), 1.3, dashed=True))
+                stroke, color = (2.5, QColor(tints[node])) if is_lit else (1.3, faded(tints[node], alpha))
+                painter.setPen(pen(color, stroke * bold, dashed=not is_lit))
                 self.draw(painter, curves, to_pixels)
         is_value = frame.project.network.activations[-1] == "linear"
-        painter.setPen(pen(faded(colors.text, 0.3), 1) if is_value else pen(colors.text, 1.8))
+        painter.setPen(pen(faded(colors.text, 0.3), 1) if is_value else pen(colors.text, 1.8 * bold))
         self.draw(painter, frame.boundary, to_pixels)
+
+    def _paint_names(self, painter: QPainter, to_pixels: QTransform) -> None:
+        self.names = Chips(to_pixels.mapRect(self.view_box.viewRect()))
+        if self.name_more:
+            self.name_more(self.names, to_pixels)
+        if self.frame and self.shows_lines and self.frame.lines:
+            model = self.frame.project.model
+            self.name_lines(model, self.frame.lines, neuron_colors(model.network.ids[1], THEME.colors), to_pixels)
+        self.names.paint(painter)
+
+    def name_lines(
+        self, model: Model, lines: Mapping[int, Curves], tints: Mapping[int, str], to_pixels: QTransform
+    ) -> None:
+        """Of too many, only those that are lit."""
+        for node in [node for node in lines if node in self._lit or len(lines) <= self.names.most_names]:
+            if lines[node] and (place := model.network.find(node)):
+                name, curve = (
+                    shortened(node_name(model, *place), LONGEST_NAME),
+                    max(self.stretched(lines[node]), key=len),
+                )
+                self.names.place_along(name, tints[node], in_pixels(curve, to_pixels))
 
     def _paint_fit(self, painter: QPainter, to_pixels: QTransform) -> None:
         if self.frame is None or not self.frame.curves:
@@ -200,8 +236,8 @@ class RegionPlot(Plot):
         return [curve * (1, high - low) + (0, low) for curve in curves]
 
 
-def dot_at(pixels: Array, point: QPointF) -> int | None:
-    distances = np.hypot(*(pixels - (point.x(), point.y())).T)
+def dot_at(pixels: Array, point: QPointF, is_hidden: Array | bool = False) -> int | None:
+    distances = np.where(is_hidden, np.inf, np.hypot(*(pixels - (point.x(), point.y())).T))
     return int(distances.argmin()) if len(pixels) and distances.min() <= REACH else None
 
 

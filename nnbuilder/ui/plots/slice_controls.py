@@ -8,6 +8,7 @@ from nnbuilder.model.axis import Axis
 from nnbuilder.project.slices import Slice
 from nnbuilder.ui.kit.controls import Button, Choice, Label, Readout, Slider, describe
 from nnbuilder.ui.kit.layouts import column, row
+from nnbuilder.ui.kit.theme import scaled
 from nnbuilder.ui.state.feed import Follower
 from nnbuilder.ui.state.live import Live
 
@@ -139,7 +140,7 @@ class SliceControls(QWidget):
         sheet.setLayout(rows)
         area.setWidgetResizable(True)
         area.setWidget(sheet)
-        area.setFixedSize(350, min(sheet.sizeHint().height() + 2, 220))
+        area.setFixedSize(scaled(350), min(sheet.sizeHint().height() + 2, scaled(220)))
         area.setFocusProxy(self._in_menu[0].slider)
         bar = area.verticalScrollBar()
         bar.valueChanged.connect(lambda value: add_more() if value > bar.maximum() - 100 else None)

@@ -8,7 +8,7 @@ from PySide6.QtGui import QKeySequence
 from PySide6.QtWidgets import QMenu, QMenuBar
 
 from nnbuilder.ui.kit.lazy_page import Part
-from nnbuilder.ui.kit.theme import SCHEMES
+from nnbuilder.ui.kit.theme import SCHEMES, TEXT_SIZES
 from nnbuilder.ui.state.context import Context
 
 
@@ -88,6 +88,27 @@ NETWORK = (
     MenuEntry("generate_data", "Generate data of this shape", "", "data"),
     MenuEntry("suggested_network", "Use the suggested network", "", "building"),
 )
+PANES = {
+    "network": "&Network",
+    "regions": "Decision &regions",
+    "loss": "&Loss",
+    "parameters": "&Parameters",
+    "tabs": "The &tabs",
+}
+ALONE = (
+    *(
+        MenuEntry(f"alone_{pane}", text, f"Alt+{number}", pane * (pane not in ("network", "regions")))
+        for number, (pane, text) in enumerate(PANES.items(), 1)
+    ),
+    None,
+    MenuEntry("all_panes", "Show &all panes", shown_keys="Esc"),
+)
+TEXT = (
+    MenuEntry("larger_text", "&Larger text", "Ctrl+] Ctrl+>"),
+    MenuEntry("smaller_text", "&Smaller text", "Ctrl+[ Ctrl+<"),
+    None,
+    *(MenuEntry(f"text_{size}", f"{size}%") for size in TEXT_SIZES),
+)
 VIEW = (
     *(MenuEntry(mode.id, mode.title, f"Ctrl+{number}", mode.id) for number, mode in enumerate(MODES, 1)),
     None,
@@ -95,6 +116,9 @@ VIEW = (
     MenuEntry("zoom_out", "Zoom &out", "Ctrl+-"),
     MenuEntry("zoom_to_fit", "&Fit the network", "Ctrl+0"),
     None,
+    MenuEntry("alone", "One &pane alone", entries=ALONE),
+    MenuEntry("held_out_dots", "&Held-out dots", "Ctrl+Shift+D"),
+    MenuEntry("text_size", "&Text size", entries=TEXT),
     MenuEntry("appearance", "&Appearance", entries=[MenuEntry(f"theme_{name}", name) for name in THEMES]),
     MenuEntry("reset_panes", "&Reset the panes"),
 )

@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QFrame, QLayout, QWidget
 from nnbuilder.ui.kit.controls import Button, Label
 from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.state.notices import Notice
 from nnbuilder.ui.state.session import Session
 
@@ -29,6 +30,7 @@ class NoticeBar(QFrame):
         self._timer = QTimer(self, singleShot=True, interval=REMARK_MILLISECONDS)
         self._timer.timeout.connect(self._fade)
         session.noticed.connect(self._show)
+        THEME.changed.connect(self._place)
         window.installEventFilter(self)
         self.hide()
 
@@ -70,7 +72,7 @@ class NoticeBar(QFrame):
         text = self.label.fontMetrics().boundingRect(0, 0, 9999, 0, 0, self.label.text()).width()
         buttons = sum(button.sizeHint().width() + 8 for button in self.buttons.values())
         wanted = (text + buttons if self._beside.count() else max(text, buttons)) + 76
-        width = min(wanted, max(WIDEST, buttons + 40), self._window.width() - 16)
+        width = min(wanted, max(scaled(WIDEST), buttons + 40), self._window.width() - 16)
         for layout in self.findChildren(QLayout):
             layout.invalidate()  # Or the first notice is measured as it was while empty, and gets no height.
         height = self.heightForWidth(width)

@@ -13,6 +13,7 @@ from nnbuilder.model.names import counted, shape_text
 from nnbuilder.project.unsaved import has_own_data
 from nnbuilder.ui.kit.controls import Button, Label, Readout
 from nnbuilder.ui.kit.layouts import row
+from nnbuilder.ui.kit.text_size import fix_height
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed, Follower
 from nnbuilder.ui.state.runner import Job, Work
@@ -38,7 +39,7 @@ class StatusBar(QStatusBar):
         self._task_strip.setLayout(row(self.task, self.progress, self.cancel))
         self._task_strip.hide()
         strip.setLayout(row(self.verdict, self._task_strip, self.summary, spacing=16, margins=(9, 0, 8, 0)))
-        strip.setFixedHeight(22)
+        fix_height(strip, 22)
         self.addWidget(strip, 1)
         self.setSizeGripEnabled(False)
         self._verdict, self._is_verdict_wanted = "", True
@@ -48,7 +49,9 @@ class StatusBar(QStatusBar):
         self._timer.timeout.connect(self._show_task)
         session.tasks_changed.connect(self._follow_tasks)
         Feed(self, session, self._plan_verdict, self._take_verdict, key=self._judged)
-        Follower(self, self._refresh, session.edited, trainer.state_changed, context.places.changed)
+        Follower(
+            self, self._refresh, session.edited, trainer.state_changed, self._places.shown, self._places.drawn_changed
+        )
 
     def show_verdict(self, is_wanted: bool) -> None:
         self._is_verdict_wanted = is_wanted

@@ -13,8 +13,9 @@ from nnbuilder.ui.state.facts import Facts
 
 
 class Places(QObject):
-    changed = Signal()
-    """The mode has, or the drawn network."""
+    shown = Signal()
+    """A place is about to be."""
+    drawn_changed = Signal()
 
     def __init__(self, facts: Facts) -> None:
         super().__init__(facts)
@@ -35,7 +36,7 @@ class Places(QObject):
 
     def set_drawn(self, model: Model | None) -> None:
         self._drawn = model
-        self.changed.emit()
+        self.drawn_changed.emit()
 
     def offer(self, place: str, show: Callable[[], object]) -> None:
         self._ways[place] = show
@@ -50,7 +51,7 @@ class Places(QObject):
     def show(self, place: str) -> Any:
         """Each page on the path is built in turn, and offers the places inside it. Gives what is at the end."""
         self.mode = place.partition(".")[0]
-        self.changed.emit()
+        self.shown.emit()
         return [self._ways[each]() for each in accumulate(place.split("."), "{}.{}".format)][-1]
 
 

@@ -1,14 +1,17 @@
 """The canvas in its pane, with zoom, and the epoch beneath it."""
 
+import re
 from functools import partial
 
 from PySide6.QtCore import QPoint, QPointF, Qt
 from PySide6.QtGui import QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea
 
+from nnbuilder.ui.build.canvas.every_layer import EveryLayer
 from nnbuilder.ui.build.canvas.view import Canvas
 from nnbuilder.ui.kit.controls import Button, Card, Readout
 from nnbuilder.ui.kit.layouts import row
+from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Follower
 
@@ -63,7 +66,7 @@ class CanvasCard(Card):
         self.canvas = Canvas(context)
         self.area = ZoomArea(self.canvas)
         self.epoch = Readout("title")
-        self.epoch.setFixedWidth(132)
+        self.every_layer = EveryLayer(context, self)
         self.footer = row()
         """The room between the epoch and the zoom buttons."""
         zoom_in, zoom_out = (partial(self.area.zoom_by, step) for step in (ZOOM_STEP, 1 / ZOOM_STEP))
@@ -80,11 +83,15 @@ class CanvasCard(Card):
         self.footer.addStretch()
         self.body.setContentsMargins(3, 2, 3, 3)
         self.body.setSpacing(0)
+        self.body.addWidget(self.every_layer)
         self.body.addWidget(self.area, 1)
         self.body.addLayout(bottom)
-        Follower(self, self._show_epoch, session.changed)
+        Follower(self, self._show_epoch, session.changed, THEME.changed)
 
     def _show_epoch(self) -> None:
         history = self._session.project.history
         kept = "" if history.best_epoch is None else f"{history.best_epoch:,} of "
         self.epoch.setText(f"Epoch {kept}{history.epoch:,}")
+        # Room for four digits from the start, so that the timeline seldom shifts.
+        widest = re.sub(r"\d", "0", max(self.epoch.text(), "Epoch 0,000", key=len))
+        self.epoch.setFixedWidth(self.epoch.fontMetrics().horizontalAdvance(widest) + 8)

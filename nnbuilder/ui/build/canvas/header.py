@@ -13,8 +13,12 @@ from nnbuilder.project.edits.shape import activation_choices, set_activation, se
 from nnbuilder.ui.kit.controls import Button, Choice
 from nnbuilder.ui.kit.fields import NumberField
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
+from nnbuilder.ui.kit.text_size import fix_height
+from nnbuilder.ui.kit.theme import scaled
 from nnbuilder.ui.plots.diagram.layout import CONTROL_HEIGHT
 from nnbuilder.ui.state.session import Session
+
+WORD_WIDTH, ARROW_AND_PADDING = 46, 30
 
 
 class LayerHeader(QWidget):
@@ -27,20 +31,17 @@ class LayerHeader(QWidget):
         self.activation = Choice("Activation", "What each neuron does to its sum", "pill")
         self.width_field = NumberField("Width", "How many nodes this layer has", whole=True, role="bare")
         self.width_field.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.width_field.setMaximumWidth(44)
         self.fewer = Button("−", "One node fewer", partial(self._grow, -1), "quiet")
         self.more = Button("+", "One node more", partial(self._grow, 1), "quiet")
         for control in self.target, self.activation, self.width_field, self.fewer, self.more:
-            control.setFixedHeight(CONTROL_HEIGHT - 1)
-        for button in self.fewer, self.more:
-            button.setFixedWidth(24)
+            fix_height(control, CONTROL_HEIGHT - 1)
         stepper = row(STRETCH, self.fewer, self.width_field, self.more, STRETCH, spacing=0)
         self.setLayout(column(self.target, self.activation, stepper, spacing=1))
         self.target.chosen.connect(self._set_target)
         self.activation.chosen.connect(self._set_activation)
         self.width_field.entered.connect(self._set_width)
 
-    def show_project(self, project: Project) -> int:
+    def show_project(self, project: Project, width: float) -> int:
         """Returns how many rows of controls it has."""
         level, data, is_output = self._level, project.data, self._level == project.network.output_level
         self.width_field.show_value(project.model.layers[level])
@@ -54,7 +55,22 @@ class LayerHeader(QWidget):
             self.activation.offer({name: ACTIVATIONS[name].label for name in names}, current)
         if is_output and data is not None:
             self.target.offer({name: name for name in data.table.names}, data.targets[0])
+        self._fit(width)
         return 1 + (level > 0) + (is_output and data is not None)
+
+    def _fit(self, width: float) -> None:
+        """In a narrow layer the lists lose their arrows, and the buttons give way to the number."""
+        is_narrow = width < scaled(WORD_WIDTH) + ARROW_AND_PADDING
+        if is_narrow != self.property("narrow"):
+            self.setProperty("narrow", is_narrow)
+            for control in self.target, self.activation, self.fewer, self.more:
+                control.style().polish(control)
+        number = self.width_field.fontMetrics().horizontalAdvance(self.width_field.text()) + 8
+        side = int(min((width - number) / 2, scaled(24)))
+        for button in self.fewer, self.more:
+            button.setFixedWidth(max(side, 0))
+            button.setVisible(side >= scaled(11))
+        self.width_field.setMaximumWidth(max(scaled(44), number))
 
     def _grow(self, change: int) -> None:
         self._set_width(self._session.project.model.layers[self._level] + change)

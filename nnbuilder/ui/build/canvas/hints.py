@@ -11,7 +11,7 @@ from nnbuilder.model.names import UNBOUND, layer_name, node_name
 from nnbuilder.model.pieces import group_at, input_name
 from nnbuilder.model.units import in_raw_units
 from nnbuilder.project.document import Project
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.diagram.layout import LayerColumn, Layout
 from nnbuilder.ui.plots.diagram.painter import FROZEN, MUTED, count_texts, mark_of
 from nnbuilder.ui.state.selection import Edge
@@ -58,7 +58,9 @@ def paint_empty_hints(painter: QPainter, layout: Layout) -> None:
         if not column.count
     ]
     if len(layout.columns) == 2 and hints:
-        hints.append((layout.gap_box(1).adjusted(-30, 0, 30, 0), "Drop a Hidden here\nto start a layer"))
+        hints.append(
+            (layout.gap_box(1).adjusted(-scaled(30), 0, scaled(30), 0), "Drop a Hidden here\nto start a layer")
+        )
     painter.setFont(font(12))
     for panel, text in hints:
         slot = QRectF(0, 0, 52, 52)
@@ -68,5 +70,5 @@ def paint_empty_hints(painter: QPainter, layout: Layout) -> None:
         painter.drawRoundedRect(slot, 10, 10)
         painter.setPen(THEME.colors.muted)
         painter.drawText(
-            QRectF(panel.left(), slot.bottom() + 6, panel.width(), 40), Qt.AlignmentFlag.AlignHCenter, text
+            QRectF(panel.left(), slot.bottom() + 6, panel.width(), scaled(40)), Qt.AlignmentFlag.AlignHCenter, text
         )

@@ -31,7 +31,7 @@ from nnbuilder.ui.build.canvas.preview import DropPreview, paint_caption, paint_
 from nnbuilder.ui.kit.controls import Tips, describe
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.keyboard import ARROWS, ENTER
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.diagram.layout import CONTROL_HEIGHT, TITLE_HEIGHT, Layout, group_ids, lay_out
 from nnbuilder.ui.plots.diagram.painter import Diagram, Looks, paint_slot
 from nnbuilder.ui.state.context import Context
@@ -52,7 +52,7 @@ class Canvas(QWidget):
         self.commands = Commands(context)
         self.headers: list[LayerHeader] = []
         self.zoom = 1.0
-        self._offers_controls = True
+        self._offers_controls, self._is_tagged = True, False
         self.preview: DropPreview | None = None
         self.badges: Mapping[int, str] = {}
         self._pressed: tuple[QPointF, Dragged] | None = None
@@ -216,7 +216,8 @@ class Canvas(QWidget):
     def _lay_out(self, ids: tuple[tuple[int, ...], ...]) -> Layout:
         model, selected = self._session.project.model, self._selection.selected
         groups, ranks = group_ids(model, self._opened), self._prominence.ranks(model, self._opened)
-        return lay_out(ids, QRectF(self.rect()), self.zoom, self._offers_controls, selected, groups, ranks)
+        area, self._is_tagged = QRectF(self.rect()), bool(self._selection.annotations)
+        return lay_out(ids, area, self.zoom, self._offers_controls, selected, groups, ranks, self._is_tagged)
 
     def _show_layout(self, layout: Layout) -> None:
         self.diagram = Diagram(self._session.project.model, layout)
@@ -224,6 +225,8 @@ class Canvas(QWidget):
         self.update()
 
     def _update_network(self) -> None:
+        if self._is_tagged != bool(self._selection.annotations):
+            self.arrange()
         # Leaving the headers out spares their widgets a repaint on every frame.
         region = QRegion(self.rect())
         for header in self.headers:
@@ -249,13 +252,11 @@ class Canvas(QWidget):
         for header in self.headers[len(columns) :]:
             header.hide()
         for header, column in zip(self.headers, columns, strict=False):
-            rows, panel = header.show_project(self._session.project), column.panel
-            width = min(panel.width() - 6, 112)
-            header.setGeometry(
-                QRectF(
-                    panel.center().x() - width / 2, panel.top() + TITLE_HEIGHT + 1, width, rows * CONTROL_HEIGHT
-                ).toRect()
-            )
+            panel = column.panel
+            width = min(panel.width() - 2, scaled(112))
+            rows = header.show_project(self._session.project, width)
+            top, height = panel.top() + scaled(TITLE_HEIGHT) + 1, rows * scaled(CONTROL_HEIGHT)
+            header.setGeometry(QRectF(panel.center().x() - width / 2, top, width, height).toRect())
             header.show()
 
     def _follow_selection(self) -> None:
@@ -279,7 +280,7 @@ class Canvas(QWidget):
     def _is_on_title(self, point: QPointF) -> bool:
         column = self.resting.column_at(point)
         is_hidden = column is not None and 0 < column.level < len(self.resting.columns) - 1
-        return is_hidden and point.y() <= self.resting.columns[0].panel.top() + TITLE_HEIGHT
+        return is_hidden and point.y() <= self.resting.columns[0].panel.top() + scaled(TITLE_HEIGHT)
 
     def _place_at(self, point: QPointF) -> Place:
         return self.resting.place_at(point) if self.visibleRegion().boundingRect().contains(point.toPoint()) else None

@@ -81,7 +81,8 @@ class BrushTool:
             # The dots on show may be a frame behind the rows, so they are worked out again.
             points = points_on(cut, project.data, project.split)
             distances = np.hypot(*(in_pixels(points.places, to_pixels) - in_pixels(centre, to_pixels)).T)
-            self._session.apply("Erase", partial(erase, rows=points.rows[distances <= RADIUS]), self._gesture)
+            rows = points.rows[(distances <= RADIUS) & ~points.is_hidden]
+            self._session.apply("Erase", partial(erase, rows=rows), self._gesture)
         elif self._is_sketching:
             self._session.apply("Sketch", partial(sketch, cut=cut, start=start, end=centre), self._gesture)
         else:

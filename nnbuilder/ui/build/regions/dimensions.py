@@ -47,6 +47,7 @@ class Dimensions(QObject):
         card.add_view(PAD, lambda: self.pad)
         card.legend_row.addWidget(self.selector)
         card.under_plot.insertWidget(0, self.equation)
+        card.under_plot.insertWidget(0, self.overlay.tiles)
         self._session.opened.connect(self._start_afresh)
         Follower(card, self._follow, self._session.edited, self._live.cut_changed, card.view_changed, THEME.changed)
         Follower(card, self._explain, self._selection.node_changed)

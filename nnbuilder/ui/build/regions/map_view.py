@@ -41,7 +41,8 @@ class MapView(Plot):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.shown and self.shown[0].data is self._session.project.data:
             row_map = self.shown[1]
-            if (dot := dot_at(in_pixels(row_map.places, self.to_pixels()), event.position())) is not None:
+            is_hidden = (self.shown[0].split.roles[row_map.rows] == HELD_OUT) & (not THEME.shows_held_out)
+            if (dot := dot_at(in_pixels(row_map.places, self.to_pixels()), event.position(), is_hidden)) is not None:
                 self._selection.pick_row(int(row_map.rows[dot]))
 
     def _plan(self) -> Work | None:

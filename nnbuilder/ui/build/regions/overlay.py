@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QObject, QPointF, QRectF, Qt, QTimer
+from PySide6.QtCore import QObject, Qt, QTimer
 from PySide6.QtGui import QPainter, QPainterPath, QTransform
 
 from nnbuilder.engine.calls import Array
@@ -12,17 +12,17 @@ from nnbuilder.explain.neuron_boundaries import Pieces
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import node_name
 from nnbuilder.ui.build.regions.marks import Focus, Marks, make_marks
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.build.regions.piece_tiles import MOST_OVERLAID, PieceTiles
+from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
-from nnbuilder.ui.plots.diagram.painter import paint_tag
 from nnbuilder.ui.plots.region_plot import RegionPlot
+from nnbuilder.ui.plots.tags import Chips
 from nnbuilder.ui.render.frames import Curves
 from nnbuilder.ui.render.shading import neuron_colors
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed
 from nnbuilder.ui.state.runner import Work
 
-MOST_NAMED = 6
 BAND = 8
 """How many pixels beside a first-layer neuron's line show its side. Shading it all would hide the classes."""
 
@@ -36,16 +36,6 @@ def tints_of(model: Model, nodes: Mapping[int, object]) -> dict[int, str]:
     return tints
 
 
-def draw_tag(painter: QPainter, centre: QPointF, text: str, color: str, within: QRectF) -> None:
-    """A name on a patch of background, kept inside an area."""
-    painter.setFont(font(11, bold=True))
-    text = painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, 120)
-    width, height = painter.fontMetrics().horizontalAdvance(text) + 8, 15
-    left = min(max(centre.x() - width / 2, within.left() + 2), within.right() - width - 2)
-    top = min(max(centre.y() - height / 2, within.top() + 2), within.bottom() - height - 2)
-    paint_tag(painter, QRectF(left, top, width, height).center(), text, color)
-
-
 class Overlay(QObject):
     def __init__(self, context: Context, plot: RegionPlot) -> None:
         super().__init__(plot)
@@ -53,8 +43,9 @@ class Overlay(QObject):
         self._plot, self._live, self._selection = plot, live, selection
         self._level = 1
         self.marks: Marks | None = None
+        self.tiles = PieceTiles(selection)
         self._layer = plot.add_layer(self._paint, z=0.5)
-        plot.add_layer(self._paint_names, z=3)
+        plot.name_more = self._name
         # While training, the next frame repaints the plot anyway.
         self._repaint = QTimer(self, singleShot=True, interval=20)
         self._repaint.timeout.connect(self._update)
@@ -83,6 +74,10 @@ class Overlay(QObject):
         if marks or self.marks:
             self.marks = marks
             self._repaint.start()
+        tiled = marks.pieces if marks and marks.pieces and _are_tiled(marks.pieces) else None
+        if marks and tiled:
+            self.tiles.show_pieces(marks.model, tiled)
+        self.tiles.setVisible(tiled is not None)
 
     @property
     def _fitting(self) -> Marks | None:
@@ -121,28 +116,33 @@ class Overlay(QObject):
             outline = np.vstack([pieces.curves[focus.selected], base[::-1]])
             _shade(painter, _path([outline], to_pixels), tints[focus.selected])
         is_any_lit = not pieces.curves.keys().isdisjoint(focus.lit)
-        for node, curve in pieces.curves.items():
-            width = 2.5 if node in focus.lit else 1.5 if len(pieces.curves) <= 8 else 1
+        for node, curve in _overlaid(pieces, focus).items():
+            width = 2.5 if node in focus.lit else 1.5
             painter.setPen(pen(faded(tints[node], 0.45 if is_any_lit and node not in focus.lit else 1), width))
             painter.drawPolyline(polyline(curve, to_pixels))
 
-    def _paint_names(self, painter: QPainter, to_pixels: QTransform) -> None:
+    def _name(self, names: Chips, to_pixels: QTransform) -> None:
         if (marks := self._fitting) is None:
             return
-        area = to_pixels.mapRect(self._plot.view_box.viewRect())
-        named = {node: self._plot.stretched(curves) for node, curves in marks.boundaries.items()}
+        model = marks.model
         if marks.pieces:
-            named |= {node: [curve] for node, curve in marks.pieces.curves.items()}
-            base = to_pixels.map(QPointF(marks.cut.axes[0].low, marks.pieces.base))
-            if area.top() < base.y() < area.bottom():
-                draw_tag(painter, base, "bias", THEME.colors.muted, area)
-        tints = tints_of(marks.model, named)
-        for number, (node, curves) in enumerate(named.items()):
-            place = marks.model.network.find(node)
-            if place and curves and (node in marks.focus.lit or len(named) <= MOST_NAMED):
-                spot = _spot(in_pixels(max(curves, key=len), to_pixels), area, 0.9 - 0.13 * (number % MOST_NAMED))
-                if spot is not None:
-                    draw_tag(painter, spot, node_name(marks.model, *place), tints[node], area)
+            ends = np.array([(marks.cut.axes[0].high, marks.pieces.base), (marks.cut.axes[0].low, marks.pieces.base)])
+            names.place_along("bias", THEME.colors.muted, in_pixels(ends, to_pixels))
+            tints = tints_of(model, marks.pieces.curves)
+            for node, curve in _overlaid(marks.pieces, marks.focus).items():
+                if place := model.network.find(node):
+                    names.place_along(node_name(model, *place), tints[node], in_pixels(curve, to_pixels))
+        # The plot names the first layer's lines itself.
+        own = {node: each for node, each in marks.boundaries.items() if not self._plot.has_line(node)}
+        self._plot.name_lines(model, own, tints_of(model, own), to_pixels)
+
+
+def _are_tiled(pieces: Pieces) -> bool:
+    return len(pieces.curves) > MOST_OVERLAID
+
+
+def _overlaid(pieces: Pieces, focus: Focus) -> dict[int, Array]:
+    return {node: curve for node, curve in pieces.curves.items() if node in focus.lit or not _are_tiled(pieces)}
 
 
 def _path(outlines: Curves, to_pixels: QTransform) -> QPainterPath:
@@ -156,10 +156,3 @@ def _shade(painter: QPainter, path: QPainterPath, color: str) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, False)
     painter.fillPath(path, faded(color, 0.16))
     painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-
-
-def _spot(pixels: Array, area: QRectF, share: float) -> QPointF | None:
-    """A point that far along the part of a curve that is in view."""
-    pixels = np.linspace(pixels[0], pixels[1], 60) if len(pixels) == 2 else pixels
-    seen = pixels[(pixels[:, 1] >= area.top()) & (pixels[:, 1] <= area.bottom())]
-    return QPointF(*seen[int(share * (len(seen) - 1))]) if len(seen) else None

@@ -7,8 +7,10 @@ from functools import partial
 from PySide6.QtCore import QPointF, Signal
 from PySide6.QtWidgets import QWidget
 
-from nnbuilder.ui.kit.controls import Card, Readout, Segmented
+from nnbuilder.ui.kit.controls import Card, Segmented
 from nnbuilder.ui.kit.layouts import column, row
+from nnbuilder.ui.kit.score_pair import ScorePair
+from nnbuilder.ui.kit.text_size import fix_height
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.plots.legend import LINE_HEIGHT, Entry, Legend, data_entries
 from nnbuilder.ui.plots.points import MOST_POINTS
@@ -36,10 +38,9 @@ class RegionsCard(Card):
         super().__init__("Decision regions", "regions")
         self._context = context
         self._live, self._selection = live, selection = context.live, context.selection
-        self.score = Readout(right=True)
         self.plot = RegionPlot()
         self.legend = Legend()
-        self.legend.setMinimumHeight(2 * LINE_HEIGHT)  # So that the plot holds still when an entry joins.
+        fix_height(self.legend, 2 * LINE_HEIGHT)  # So that the plot holds still when an entry joins.
         self.slice_controls = SliceControls(live)
         self.view = FLAT
         self.switch = Segmented(VIEWS, compact=True)
@@ -51,7 +52,7 @@ class RegionsCard(Card):
         self._offered: tuple[str, ...] = ()
         context.places.offer(FLAT, partial(self.show_view, FLAT))
         self.header.insertWidget(0, self.switch)
-        self.header.addWidget(self.score)
+        self.scores = ScorePair(self, 430)
         self.body.addWidget(self.plot, 1)
         self.legend_row = row(self.legend)
         self.footer = QWidget()
@@ -80,7 +81,7 @@ class RegionsCard(Card):
         self.plot.tools.insert(0 if toggle else len(self.plot.tools), tool)
         if toggle and bar:
             self.header.addWidget(toggle)
-            self.body.insertWidget(1, bar)
+            self.body.insertWidget(self.body.indexOf(self.plot), bar)
 
     def show_view(self, view: str) -> None:
         """If it suits the project."""
@@ -144,8 +145,16 @@ class RegionsCard(Card):
             self._live.set_cut(replace(self._live.cut, target=place[1]))
 
     def _show_score(self) -> None:
-        self.score.setText(self._live.scores.headline)
-        self.score.more, self.score.briefly = self._live.scores.story, self._live.scores.briefly
+        scores = self._live.scores
+        training, held_out = scores.training, scores.held_out
+        if training and held_out:
+            bare = training.text(training.value)
+            full = f"training {training}" if training.metric == "r2" else f"training {bare}"
+            briefly = [*scores.briefly[:-1], f"held out {held_out.text(held_out.value)}", held_out.text(held_out.value)]
+            self.scores.show_texts([full, f"train {bare}", bare], [scores.headline, *briefly])
+        else:
+            self.scores.show_texts([scores.headline] * bool(training), [scores.headline] * bool(held_out))
+        self.scores.training.more = self.scores.held_out.more = scores.story
 
     def _light(self) -> None:
         self.plot.light(self._selection.hovered, self._selection.selected)

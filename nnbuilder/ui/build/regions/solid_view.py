@@ -7,23 +7,22 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 
-from nnbuilder.model.names import node_name
+from nnbuilder.model.names import node_name, shortened
 from nnbuilder.ui.build.regions.marks import Focus
-from nnbuilder.ui.build.regions.overlay import MOST_NAMED, draw_tag, tints_of
+from nnbuilder.ui.build.regions.overlay import tints_of
 from nnbuilder.ui.build.regions.solid_scene import Staged, stage
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.keyboard import paint_focus_ring
-from nnbuilder.ui.kit.theme import THEME, font
-from nnbuilder.ui.plots.box import BoxPainter, Turntable
+from nnbuilder.ui.kit.theme import THEME, font, scaled
+from nnbuilder.ui.plots.box import BoxPainter, Camera, Turntable
 from nnbuilder.ui.plots.dots import Dots, DotsCache, ring
-from nnbuilder.ui.plots.region_plot import dot_at
+from nnbuilder.ui.plots.region_plot import LONGEST_NAME, dot_at
+from nnbuilder.ui.plots.tags import Chips
 from nnbuilder.ui.plots.views import has_solid
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed
 from nnbuilder.ui.state.runner import Work
-
-NAME_ROOM = 34
 
 
 class SolidView(Turntable):
@@ -40,6 +39,7 @@ class SolidView(Turntable):
         self.staged: Staged | None = None
         self.pixels = np.empty((0, 2))
         """Where the dots were last painted."""
+        self.names = Chips(QRectF())
         signals = selection.hover_changed, selection.node_changed
         self.feed = Feed(self, session, self._plan, self._take, *signals, milliseconds=80, follows=live.framed)
         selection.row_changed.connect(self.update)
@@ -49,8 +49,10 @@ class SolidView(Turntable):
         self.feed.poke()
 
     def click(self, point: QPointF) -> None:
-        staged, dot = self.staged, dot_at(self.pixels, point)
-        if staged and staged.points and dot is not None and staged.project.data is self._session.project.data:
+        staged = self.staged
+        if not (staged and staged.points and len(self.pixels) and staged.project.data is self._session.project.data):
+            return
+        if (dot := dot_at(self.pixels, point, staged.points.is_hidden)) is not None:
             self._selection.pick_row(int(staged.points.rows[dot]))
 
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -59,13 +61,14 @@ class SolidView(Turntable):
                 return
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             scene, model = staged.scene, staged.project.model
-            box = BoxPainter(painter, self.camera, QRectF(self.rect()).adjusted(44, 2, -12, -34))
+            box = BoxPainter(painter, self.camera, QRectF(self.rect()).adjusted(scaled(44), 2, -12, -scaled(34)))
             tints = tints_of(model, {**scene.planes, **scene.sheets, **scene.lines})
             box.walls()
             box.boundaries(scene, tints, staged.focus.lit)
             self.pixels = box.contents(scene, self._dots_of(staged))
             box.labels(scene.axes, with_ticks=True)
-            self._name_planes(painter, box, staged, tints)
+            self.names = self._name(box, staged, tints)
+            self.names.paint(painter)
             if staged.points:
                 ring(painter, self.pixels[staged.points.rows == self._selection.row])
             painter.setFont(font(11))
@@ -77,17 +80,22 @@ class SolidView(Turntable):
             if self.hasFocus():
                 paint_focus_ring(painter, self.rect())
 
-    def _name_planes(self, painter: QPainter, box: BoxPainter, staged: Staged, tints: Mapping[int, str]) -> None:
-        """Each at its highest corner that no other name has taken."""
-        model, planes = staged.project.model, staged.scene.planes
-        taken: list[QPointF] = []
-        for node, corners in planes.items():
-            place = model.network.find(node)
-            if place and len(corners) and (node in staged.focus.lit or len(planes) <= MOST_NAMED):
-                spots = [QPointF(x, y) for x, y, _ in sorted(box.project(corners), key=lambda corner: corner[1])]
-                free = (spot for spot in spots if all((spot - other).manhattanLength() > NAME_ROOM for other in taken))
-                taken.append(next(free, spots[0]))
-                draw_tag(painter, taken[-1], node_name(model, *place), tints[node], QRectF(self.rect()))
+    def _name(self, box: BoxPainter, staged: Staged, tints: Mapping[int, str]) -> Chips:
+        """A plane or a sheet is named at its highest free corner, and a line on the floor near an end."""
+        model, scene, names = staged.project.model, staged.scene, Chips(QRectF(self.rect()))
+        names.avoid(box.written)
+        shapes = {**scene.planes, **scene.sheets}
+        nodes = [*shapes, *scene.lines]
+        for node in nodes:
+            if (place := model.network.find(node)) and (node in staged.focus.lit or len(nodes) <= names.most_names):
+                name = shortened(node_name(model, *place), LONGEST_NAME)
+                if node in shapes:
+                    corners = box.project(shapes[node].reshape(-1, 3))[:, :2]
+                    highest = corners[np.argsort(corners[:, 1])][:: len(corners) // 12 + 1]
+                    names.place(name, tints[node], (QPointF(x, y) for x, y in highest))
+                elif scene.lines[node]:
+                    names.place_along(name, tints[node], box.project(max(scene.lines[node], key=len))[:, :2])
+        return names
 
     def _plan(self) -> Work | None:
         project, cut = self._live.frame.project, self._live.frame.cut
@@ -96,6 +104,9 @@ class SolidView(Turntable):
         return partial(stage, project, cut.solid, Focus.of(project.model, self._level, self._selection))
 
     def _take(self, staged: Staged | None) -> None:
+        if staged and (self.staged is None or staged.scene.axes != self.staged.scene.axes):
+            is_height = len(self._live.cut.columns) == 2 and len(staged.scene.places) > 2
+            self.set_home(Camera.facing(staged.scene.places) if is_height else Camera())
         self.staged, self.pixels = staged, np.empty((0, 2))
         self.update()
 

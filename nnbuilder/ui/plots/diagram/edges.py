@@ -85,7 +85,7 @@ class Edges:
     def at(self, point: QPointF) -> Edge | None:
         """The nearest edge, if one is within reach."""
         for sources, targets, _ in self._gaps:
-            if sources and targets and (left := sources[0].box.right()) < point.x() < (right := targets[0].box.left()):
+            if sources and targets and (left := sources[0].outlet) < point.x() < (right := targets[0].box.left()):
                 t = np.linspace(0, 1, 32)
                 across = 1.5 * t * (1 - t) + t**3 if self._is_curved else t
                 rise = np.interp(
@@ -129,4 +129,4 @@ def _strongest(weights: Array) -> Array:
 
 
 def _ends(source: Node, target: Node) -> tuple[QPointF, QPointF]:
-    return QPointF(source.box.right(), source.box.center().y()), QPointF(target.box.left(), target.box.center().y())
+    return QPointF(source.outlet, source.box.center().y()), QPointF(target.box.left(), target.box.center().y())

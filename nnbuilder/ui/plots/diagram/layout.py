@@ -1,7 +1,7 @@
 """Where each layer and node stands, and what is under the pointer."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from PySide6.QtCore import QPointF, QRectF
@@ -10,6 +10,7 @@ from nnbuilder.model.inputs import CategoryInput, DateInput
 from nnbuilder.model.model import Model
 from nnbuilder.model.pieces import column_runs, piece_groups
 from nnbuilder.project.edits.gestures import Gap, Slot
+from nnbuilder.ui.kit.theme import scaled
 
 MARGIN = 10
 TITLE_HEIGHT = 24
@@ -22,7 +23,8 @@ ABBREVIATED_PITCH = 25
 SHOWN_AT_END = 2
 LEAST_FOLDED = 3
 WIDEST_PANEL, WIDEST_END_PANEL = 132, 156
-LEAST_PANEL_FOR_CONTROLS = 76
+LEAST_PANEL_FOR_CONTROLS = 52
+LEAST_TAGGED_PANEL = 84
 
 
 @dataclass(frozen=True)
@@ -34,6 +36,11 @@ class Node:
     label: QRectF | None
     members: tuple[int, ...] = ()
     """If it stands for several inputs of one column, the ids of them all."""
+
+    @property
+    def outlet(self) -> float:
+        """Where its edges leave: after its name, if that stands on its right."""
+        return self.label.right() if self.label and self.label.left() > self.box.right() else self.box.right()
 
 
 @dataclass(frozen=True)
@@ -90,30 +97,35 @@ def lay_out(
     selected: int | None = None,
     groups: Sequence[tuple[int, ...]] = (),
     ranks: Mapping[int, int] | None = None,
+    is_tagged: bool = False,
 ) -> Layout:
     """Fit the network into `area`. Layers too tall for it are abbreviated, but never hide the `selected` node.
 
     Each of the `groups` of ids stands as one node. Where `ranks` are given, the inputs with the lowest are shown.
+    If the nodes are tagged with numbers, those have the first claim on the room beside them.
     """
     by_first = {group[0]: group for group in groups}
     selected = next((group[0] for group in groups if selected in group), selected)
     inner = area.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
     count = len(ids)
     room = inner.width() / (count + 0.24 * (count - 1) + 0.36)
-    width, end_width = min(room, WIDEST_PANEL * zoom), min(room * 1.18, WIDEST_END_PANEL * zoom)
+    least = scaled(LEAST_PANEL_FOR_CONTROLS)
+    if controls and room < least <= inner.width() / (count + 0.08 * (count - 1) + 0.36):
+        room = least  # The gaps give way before the controls do.
+    width, end_width = min(room, scaled(WIDEST_PANEL) * zoom), min(room * 1.18, scaled(WIDEST_END_PANEL) * zoom)
     between = min((inner.width() - 2 * end_width - (count - 2) * width) / (count - 1), 300 * zoom)
     left = inner.center().x() - (2 * end_width + (count - 2) * width + (count - 1) * between) / 2
-    has_controls = controls and width >= LEAST_PANEL_FOR_CONTROLS
+    has_controls = controls and width >= least
+    title, control, footer = map(scaled, (TITLE_HEIGHT, CONTROL_HEIGHT * has_controls, FOOTER_HEIGHT))
     columns = []
     for level, nodes in enumerate(ids):
         side = 1 if level == 0 else -1 if level == count - 1 else 0
         panel = QRectF(left, inner.top(), end_width if side else width, inner.height())
-        top = TITLE_HEIGHT + CONTROL_HEIGHT * has_controls * {1: 1, 0: 2, -1: 3}[side]
-        middle = panel.center().y() + (TITLE_HEIGHT + CONTROL_HEIGHT * has_controls * 2 - FOOTER_HEIGHT) / 2
-        body = panel.adjusted(0, top, 0, -FOOTER_HEIGHT)
-        columns.append(
-            _column(level, nodes, panel, body, middle, side, zoom, selected, by_first, None if level else ranks)
-        )
+        top = title + control * {1: 1, 0: 2, -1: 3}[side]
+        middle = panel.center().y() + (title + control * 2 - footer) / 2
+        body = panel.adjusted(0, top, 0, -footer)
+        column = _column(level, nodes, panel, body, middle, side, zoom, selected, by_first, None if level else ranks)
+        columns.append(column if side or (is_tagged and width < scaled(LEAST_TAGGED_PANEL)) else _named(column))
         left = panel.right() + between
     return Layout(tuple(columns), has_controls)
 
@@ -142,10 +154,13 @@ def _column(
     standing = [index for index, node in enumerate(ids) if node not in folded]
     picked = _rows([ids[at] for at in standing], body.height(), selected, ranks)
     rows = [row if row is None else standing[row] for row in picked]
-    largest = min(NODE_SIZE * max(zoom, 1) ** 0.6 * (1.25 if panel.height() > 540 else 1), max(panel.width() - 4, 3))
-    pitch = min(body.height() / max(len(rows), 1), largest + LABEL_HEIGHT + 16)
-    is_roomy = pitch >= 48 and panel.width() >= 30
-    size = min(largest, pitch - LABEL_HEIGHT - 3) if is_roomy else min(largest, pitch - 3, 36)
+    largest = min(
+        scaled(NODE_SIZE) * max(zoom, 1) ** 0.6 * (1.25 if panel.height() > 540 else 1), max(panel.width() - 4, 3)
+    )
+    label_height = scaled(LABEL_HEIGHT)
+    pitch = min(body.height() / max(len(rows), 1), largest + label_height + 16)
+    is_roomy = pitch >= label_height + 32 and panel.width() >= scaled(30)
+    size = min(largest, pitch - label_height - 3) if is_roomy else min(largest, pitch - 3, 36)
     top = min(max(middle - pitch * len(rows) / 2, body.top()), body.bottom() - pitch * len(rows))
     # Without room below them, the names of inputs and outputs go beside them.
     is_beside = side != 0 and not is_roomy and panel.width() >= 64
@@ -156,22 +171,31 @@ def _column(
         if index is None:
             gap = cell
             continue
-        box = QRectF(x - size / 2, cell.center().y() - (size + LABEL_HEIGHT * is_roomy) / 2, size, size)
-        label = QRectF(panel.left() + 2, box.bottom() + 1, panel.width() - 4, LABEL_HEIGHT) if is_roomy else None
+        box = QRectF(x - size / 2, cell.center().y() - (size + label_height * is_roomy) / 2, size, size)
+        label = QRectF(panel.left() + 2, box.bottom() + 1, panel.width() - 4, label_height) if is_roomy else None
         if is_beside:
             label = cell.adjusted(4, 0, -size - 9, 0) if side > 0 else cell.adjusted(size + 9, 0, -4, 0)
         nodes.append(Node(ids[index], level, index, box, label, groups.get(ids[index], ())))
     return LayerColumn(level, panel, tuple(nodes), len(ids), gap)
 
 
+def _named(column: LayerColumn) -> LayerColumn:
+    """Hidden neurons with no room for their names below them have them on their right, if the layer is wide enough."""
+    width, height = scaled(26 if column.count < 80 else 40), scaled(LABEL_HEIGHT)
+    if any(node.label or node.box.width() + width > column.panel.width() for node in column.nodes):
+        return column
+    labels = (QRectF(node.box.right() + 4, node.box.center().y() - height / 2, width, height) for node in column.nodes)
+    return replace(column, nodes=tuple(replace(node, label=at) for node, at in zip(column.nodes, labels, strict=True)))
+
+
 def _rows(ids: Sequence[int], height: float, selected: int | None, ranks: Mapping[int, int] | None) -> list[int | None]:
     """The index of the node in each row; None stands for those left out."""
-    if len(ids) * SMALLEST_PITCH <= height or len(ids) <= SHOWN_AT_END + 2:
+    if len(ids) * scaled(SMALLEST_PITCH) <= height or len(ids) <= SHOWN_AT_END + 2:
         return list(range(len(ids)))
     if ranks:
         order = sorted(range(len(ids)), key=lambda row: (ids[row] != selected, ranks.get(ids[row], len(ranks))))
-        return [*sorted(order[: max(int(height // ABBREVIATED_PITCH) - 1, 1)]), None]
-    head = list(range(max(int(height // ABBREVIATED_PITCH) - SHOWN_AT_END - 1, 1)))
+        return [*sorted(order[: max(int(height // scaled(ABBREVIATED_PITCH)) - 1, 1)]), None]
+    head = list(range(max(int(height // scaled(ABBREVIATED_PITCH)) - SHOWN_AT_END - 1, 1)))
     tail = range(len(ids) - SHOWN_AT_END, len(ids))
     if selected in ids and head[-1] < (index := ids.index(selected)) < tail[0]:
         return [*head[:-1], None, index, *tail]

@@ -17,17 +17,18 @@ from nnbuilder.model.pieces import input_name
 from nnbuilder.model.units import units_of
 from nnbuilder.project.edits.weights import is_neuron_frozen
 from nnbuilder.ui.kit.guard import is_svg
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.diagram.edges import Edges
-from nnbuilder.ui.plots.diagram.layout import FOOTER_HEIGHT, TITLE_HEIGHT, Layout, Node
+from nnbuilder.ui.plots.diagram.layout import FOOTER_HEIGHT, MARGIN, TITLE_HEIGHT, Layout, Node
+from nnbuilder.ui.plots.tags import Chips, tag_box
+from nnbuilder.ui.plots.tags import paint_tag as paint_tag
 from nnbuilder.ui.render.shading import neuron_colors
 from nnbuilder.ui.state.selection import Edge
 
 CENTRE = Qt.AlignmentFlag.AlignCenter
-TAG_WIDTH, TAG_HEIGHT = 44, 13
 MUTED, FROZEN = "muted", "frozen"
 BROKEN_LINE = (0.15, 0.75), (0.35, 0.35), (0.6, 0.6), (0.85, 0.22)
-TAG_SHARES = 0.22, 0.32, 0.42, 0.55, 0.65, 0.78
+TAG_SHARES = 0.22, 0.3, 0.38, 0.46, 0.54, 0.62, 0.7, 0.78
 
 
 @dataclass(frozen=True)
@@ -50,7 +51,9 @@ class Diagram:
     def __init__(self, model: Model, layout: Layout) -> None:
         self.layout = layout
         self.edges = Edges(layout, model)
-        self._tag_places: tuple[tuple[Edge, ...], dict[Edge, QPointF]] = (), {}
+        self.tags = Chips(QRectF())
+        """The annotations, as they were last painted."""
+        self._annotations: Mapping[int | Edge, str] = {}
         network = model.network
         self._places = {
             node: (level, index)
@@ -76,12 +79,12 @@ class Diagram:
             painter.setBrush(QColor(colors.panel))
             painter.drawRoundedRect(column.panel, 8, 8)
             panel = column.panel
-            title = QRectF(panel.left(), panel.top() + 2, panel.width(), TITLE_HEIGHT)
+            title = QRectF(panel.left(), panel.top() + 2, panel.width(), scaled(TITLE_HEIGHT))
             spill = panel.width() * 0.08
-            footer = panel.adjusted(-spill, panel.height() - FOOTER_HEIGHT, spill, 0)
-            painter.setFont(font(13 if panel.width() > 60 else 11, bold=True))
+            footer = panel.adjusted(-spill, panel.height() - scaled(FOOTER_HEIGHT), spill, 0)
+            painter.setFont(font(13 if panel.width() > scaled(60) else 11, bold=True))
             first_that_fits(painter, title, colors.text, *self._titles(model, column.level))
-            painter.setFont(font(12 if panel.width() > 110 else 11))
+            painter.setFont(font(12 if panel.width() > scaled(110) else 11))
             first_that_fits(painter, footer, colors.muted, *count_texts(model, column.level))
             for node in column.nodes:
                 if node.label and node.id in self._places:
@@ -98,7 +101,7 @@ class Diagram:
                     paint_slot(painter, node.box)
             if column.gap:
                 more, room = column.count - sum(len(node.members) or 1 for node in column.nodes), column.gap.width()
-                text = f"… {more:,} more" if room > 70 else f"+{more:,}" if room > 36 else "⋮"
+                text = f"… {more:,} more" if room > scaled(70) else f"+{more:,}" if room > scaled(36) else "⋮"
                 paint_tag(painter, column.gap.center(), text, THEME.colors.muted)
         # A group has no one value, and nor have its edges.
         tags = looks.annotations.items()
@@ -157,33 +160,37 @@ class Diagram:
         painter.setPen(tint or (colors.faint if name == UNBOUND else colors.muted))
         # A long name of a column ends in its unit, and that of a category in its value.
         cut = Qt.TextElideMode.ElideRight if len(name) > 24 and " = " not in name else Qt.TextElideMode.ElideMiddle
-        shown = painter.fontMetrics().elidedText(name, cut, int(label.width()))
-        painter.drawText(label, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine, shown)
+        is_hidden = 0 < node.level < len(self.layout.columns) - 1
+        shown = name if is_hidden else painter.fontMetrics().elidedText(name, cut, int(label.width()))
+        painter.drawText(
+            label, side | Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip, shown
+        )
 
     def _paint_annotations(self, painter: QPainter, annotations: Mapping[int | Edge, str]) -> None:
-        nodes = self.layout.nodes
-        edges = tuple(edge for edge in annotations if isinstance(edge, tuple) and edge[0] in nodes and edge[1] in nodes)
-        if edges != self._tag_places[0]:
-            self._tag_places = edges, self._place_tags(edges)
-        for target, text in annotations.items():
-            if isinstance(target, int) and target in nodes:
-                paint_tag(painter, _clear_of_label(painter, nodes[target], text), text, THEME.colors.text)
-            elif isinstance(target, tuple) and target in self._tag_places[1]:
-                paint_tag(painter, self._tag_places[1][target], text, THEME.colors.muted, 10)
+        if annotations != self._annotations:
+            self._annotations, self.tags = annotations, self._place_tags(annotations)
+        self.tags.paint(painter)
 
-    def _place_tags(self, edges: tuple[Edge, ...]) -> dict[Edge, QPointF]:
-        """Each tag takes the first free place along its edge. One that finds none is left out."""
-        places: dict[Edge, QPointF] = {}
-        for edge in edges:
-            # Edges cross in the middle of a gap, so their tags start from the end where they lie apart.
-            sources, neurons = (self.layout.columns[self.layout.nodes[node].level].count for node in edge)
-            for share in TAG_SHARES:
-                place = self.edges.path(edge).pointAtPercent(1 - share if neurons >= sources else share)
-                gaps = (place - other for other in places.values())
-                if all(abs(gap.x()) >= TAG_WIDTH or abs(gap.y()) >= TAG_HEIGHT for gap in gaps):
-                    places[edge] = place
-                    break
-        return places
+    def _place_tags(self, annotations: Mapping[int | Edge, str]) -> Chips:
+        """Nodes come first, from the output back. An edge's tag takes the first place that covers no tag or name."""
+        nodes, columns = self.layout.nodes, self.layout.columns
+        area = columns[0].panel.united(columns[-1].panel).adjusted(-MARGIN, 0, MARGIN, 0)
+        tags = Chips(area)
+        for node in (node for column in reversed(columns) for node in column.nodes if node.id in annotations):
+            tags.place(annotations[node.id], THEME.colors.text, _clear_of_label(node, annotations[node.id]))
+        tags.avoid(self._name_box(node) for node in nodes.values() if node.label and node.id in self._names)
+        for edge, text in annotations.items():
+            if isinstance(edge, tuple) and edge[0] in nodes and edge[1] in nodes:
+                # Edges cross in the middle of a gap, so their tags start from the end where they lie apart.
+                sources, neurons = (columns[nodes[node].level].count for node in edge)
+                shares = (1 - share if neurons >= sources else share for share in TAG_SHARES)
+                tags.place(text, THEME.colors.muted, map(self.edges.path(edge).pointAtPercent, shares), 10)
+        return tags
+
+    def _name_box(self, node: Node) -> QRectF:
+        assert node.label is not None
+        spare = max(node.label.width() - tag_box(self._names[node.id], 12).width() + 4, 0) / 2
+        return node.label.adjusted(spare, 2, -spare, -2) if node.label.top() > node.box.bottom() else node.label
 
 
 def mark_of(network: Network, node: int, badges: Mapping[int, str]) -> str:
@@ -217,18 +224,6 @@ def paint_slot(painter: QPainter, box: QRectF) -> None:
     painter.drawRoundedRect(box, box.width() * 0.2, box.width() * 0.2)
 
 
-def paint_tag(painter: QPainter, centre: QPointF, text: str, color: str, pixels: int = 11) -> None:
-    """A few characters on a chip that keeps them readable over anything."""
-    painter.setFont(font(pixels, bold=True))
-    box = QRectF(0, 0, painter.fontMetrics().horizontalAdvance(text) + 7, pixels + 4)
-    box.moveCenter(centre)
-    painter.setPen(Qt.PenStyle.NoPen)
-    painter.setBrush(faded(THEME.colors.surface, 0.92))
-    painter.drawRoundedRect(box, 4, 4)
-    painter.setPen(color)
-    painter.drawText(box, CENTRE | Qt.TextFlag.TextSingleLine, text)
-
-
 def _paint_pile(painter: QPainter, box: QRectF, radius: float, picture: QImage | None, is_pieces: bool) -> None:
     """A pile of cards. The top one has a broken line for pieces, and otherwise the column's picture."""
     step, outline = max(box.width() * 0.07, 1.5), painter.pen()
@@ -245,20 +240,21 @@ def _paint_pile(painter: QPainter, box: QRectF, radius: float, picture: QImage |
 
 
 def _paint_mark(painter: QPainter, box: QRectF, mark: str) -> None:
-    if box.width() > 30:  # Near the top, clear of any annotation.
-        paint_tag(painter, QPointF(box.center().x(), box.top() + 9), mark, THEME.colors.muted, 10)
+    if box.width() > scaled(30):  # Near the top, clear of any annotation.
+        paint_tag(painter, QPointF(box.center().x(), box.top() + scaled(9)), mark, THEME.colors.muted, 10)
     else:
         word = "!" if box.width() < 14 else "flat" if mark == SATURATED else mark
         paint_tag(painter, box.center(), word, THEME.colors.muted, 8)
 
 
-def _clear_of_label(painter: QPainter, node: Node, text: str) -> QPointF:
-    """The middle of a node's tag. One that is wider than the node reaches away from a name beside it."""
+def _clear_of_label(node: Node, text: str) -> list[QPointF]:
+    """Places for a node's tag. One that is wider than the node reaches away from a name beside it."""
+    box, middle = tag_box(text), node.box.center()
     if node.label is None or node.label.top() > node.box.bottom():
-        return node.box.center()
-    painter.setFont(font(11, bold=True))
-    spill = max(painter.fontMetrics().horizontalAdvance(text) + 7 - node.box.width(), 0) / 2
-    return node.box.center() + QPointF(spill if node.level == 0 else -spill, 0)
+        step = QPointF(0, min(box.height(), node.box.height() / 2))
+        return [middle, middle - step, middle + step]
+    spill = max(box.width() - node.box.width(), 0) / 2
+    return [middle + QPointF(spill if node.level == 0 else -spill, 0)]
 
 
 @np.errstate(all="ignore")

@@ -13,6 +13,7 @@ from nnbuilder.ui.files.split_button import SplitButton
 from nnbuilder.ui.kit.controls import Button, Label, Readout, Slider, as_html
 from nnbuilder.ui.kit.form import Form
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
+from nnbuilder.ui.kit.text_size import fix_width
 from nnbuilder.ui.shell.sidebar.tiles import SampleTile
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Follower
@@ -50,7 +51,7 @@ class DataPanel(QWidget):
         self._values = {name: Readout("small", right=True) for name in self.sliders}
         self._form = Form("data_settings", 56)
         for name, slider in self.sliders.items():
-            self._values[name].setFixedWidth(40)
+            fix_width(self._values[name], 40)
             self._form.add(slider, self._values[name])
             slider.moved.connect(partial(self._move, name))
         self.split = SplitButton(context)

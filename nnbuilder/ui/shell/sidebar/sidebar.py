@@ -8,12 +8,15 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from nnbuilder.project.edits.gestures import NodeKind
 from nnbuilder.ui.kit.controls import Label
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import scaled
 from nnbuilder.ui.shell.sidebar.data_panel import DataPanel
 from nnbuilder.ui.shell.sidebar.tiles import NodeTile
 from nnbuilder.ui.shell.sidebar.training_panel import TrainingPanel
 from nnbuilder.ui.state.context import Context
 
-WIDTH = 232
+WIDTH, UNSCALED = 232, 44
+"""Its margins and paddings do not grow with the text."""
 NODE_TIPS: dict[NodeKind, str] = {
     "input": "Drag onto the input layer to feed in the next column, or click",
     "hidden": "Drag onto a hidden layer for one more neuron, or between two layers for a new one",
@@ -44,6 +47,6 @@ class Sidebar(QScrollArea):
         )
         self.setWidget(content)
         self.setWidgetResizable(True)
-        self.setFixedWidth(WIDTH)
+        Resizer(self, lambda: self.setFixedWidth(scaled(WIDTH - UNSCALED) + UNSCALED))
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

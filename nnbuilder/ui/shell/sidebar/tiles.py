@@ -12,7 +12,8 @@ from nnbuilder.project.edits.gestures import NewNode, NodeKind
 from nnbuilder.ui.build.canvas.mime import start_drag
 from nnbuilder.ui.kit.controls import Button
 from nnbuilder.ui.kit.guard import painting, shielded
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.text_size import fix_height
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.base import polyline
 
 CAPTION_HEIGHT = 17
@@ -21,7 +22,7 @@ CAPTION_HEIGHT = 17
 class TileButton(Button):
     def __init__(self, text: str, tip: str, action: Callable[[], object]) -> None:
         super().__init__(text, tip, action)
-        self.setFixedHeight(60)
+        fix_height(self, 60)
         self.is_current = False
 
     @shielded
@@ -56,11 +57,13 @@ class TileButton(Button):
             )
             painter.setBrush(QColor(colors.accent_soft if self.hasFocus() else colors.panel))
             painter.drawRoundedRect(box, 7, 7)
-            self.paint_picture(painter, box.adjusted(6, 5, -6, -CAPTION_HEIGHT - 1))
+            self.paint_picture(painter, box.adjusted(6, 5, -6, -scaled(CAPTION_HEIGHT) - 1))
             painter.setFont(font(11))
             painter.setPen(colors.text if self.is_current or self.underMouse() else colors.muted)
             painter.drawText(
-                box.adjusted(0, box.height() - CAPTION_HEIGHT - 2, 0, -1), Qt.AlignmentFlag.AlignCenter, self.text()
+                box.adjusted(0, box.height() - scaled(CAPTION_HEIGHT) - 2, 0, -1),
+                Qt.AlignmentFlag.AlignCenter,
+                self.text(),
             )
 
 

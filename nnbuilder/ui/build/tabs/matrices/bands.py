@@ -6,15 +6,15 @@ from itertools import pairwise
 from PySide6.QtCore import QPointF, QRectF
 
 from nnbuilder.explain.matrices import SUMS, WEIGHTS, Cell
+from nnbuilder.ui.kit.theme import scaled
 
-SIGN_WIDTH, ARROW_WIDTH = 10, 15
-NAME_WIDTH, SHORT_NAME_WIDTH, LEAST_WIDTH_FOR_NAMES = 66, 27, 860
-HEADING_HEIGHT, BAND_GAP = 17, 7
-TIGHT_HEADING_HEIGHT, TIGHT_GAP = 14, 5
-WIDEST_CELL = 46
-TALLEST_CELL, USUAL_CELL, LOWEST_CELL = 22, 13, 9
+SIGN_WIDTH = 15
+NAME_WIDTH, SHORT_NAME_WIDTH, LEAST_WIDTH_FOR_NAMES = 66, 27, 960
+HEADING_HEIGHT, BAND_GAP = 17, 9
+WIDEST_CELL, ROOMY_CELL, NARROWEST_NUMBERED = 54, 44, 24
+TALLEST_CELL, LOWEST_CELL = 30, 14
 MOST_SPREAD = 16
-"""A matrix with more columns than this gets no more width for them, and so becomes an image."""
+"""A matrix with more rows or columns than this gets no more room for them, and so becomes an image."""
 
 
 @dataclass(frozen=True)
@@ -22,8 +22,6 @@ class Band:
     level: int
     box: QRectF
     name: QRectF
-    heading: float
-    """The height of its headings. With none, those of the first band serve it too."""
     boxes: tuple[QRectF, ...]
     shapes: tuple[tuple[int, int], ...]
 
@@ -42,35 +40,43 @@ class Band:
 
 
 def lay_out_bands(sizes: tuple[int, ...], rows: int, width: float, height: float) -> list[Band]:
-    """One band for each layer, top to bottom. None is taller than the view, and their matrices line up."""
+    """One band for each layer, top to bottom. A band takes two lines where that gives its numbers room."""
+    name_width = scaled(NAME_WIDTH if width >= scaled(LEAST_WIDTH_FOR_NAMES) else SHORT_NAME_WIDTH)
+    sign, heading, gap = map(scaled, (SIGN_WIDTH, HEADING_HEIGHT, BAND_GAP))
     weight_columns, data_columns = min(max(sizes[:-1]), MOST_SPREAD), min(rows, MOST_SPREAD)
-    name_width = NAME_WIDTH if width >= LEAST_WIDTH_FOR_NAMES else SHORT_NAME_WIDTH
-    room = width - name_width - 3 * SIGN_WIDTH - ARROW_WIDTH - 4
-    cell = min(max(room / (weight_columns + 3 * data_columns + 1), 1), WIDEST_CELL)
-    row_height, headings, gap = _spacing(sizes, min(max(cell * 0.8, USUAL_CELL), TALLEST_CELL), height)
-    tallest = max(height - headings[0] - gap, 40)
+    slots = weight_columns, data_columns, 1, data_columns, data_columns
+    counts = [(min(sources, MOST_SPREAD), min(neurons, MOST_SPREAD)) for sources, neurons in pairwise(sizes)]
+    tall_in_two = sum((max(count) + count[1]) * scaled(LOWEST_CELL + 4) + 2 * heading + gap for count in counts)
+    lines, cell = _lines(
+        slots, width - name_width - 4, rows, ROOMY_CELL if tall_in_two <= height else NARROWEST_NUMBERED
+    )
+    all_rows = sum(max(count) + count[1] * (len(lines) - 1) for count in counts)
+    filling = (height - len(counts) * (heading * len(lines) + gap)) / all_rows
+    row_height = max(min(filling, cell * 0.7, scaled(TALLEST_CELL)), scaled(LOWEST_CELL))
     bands, top = [], 0.0
-    for level, heading in enumerate(headings, 1):
-        sources, neurons = sizes[level - 1 : level + 1]
+    for level, (sources, neurons) in enumerate(pairwise(sizes), 1):
         shapes = (neurons, sources), (sources, rows), (neurons, 1), (neurons, rows), (neurons, rows)
-        heights = [min(count * row_height, tallest) for count, _ in shapes]
-        middle, left, boxes = top + heading + max(heights) / 2, float(name_width), []
-        for matrix, ((_, columns), tall) in enumerate(zip(shapes, heights, strict=True)):
-            wide = min(columns, MOST_SPREAD) * cell
-            left += weight_columns * cell - wide if matrix == WEIGHTS else 0
-            boxes.append(QRectF(left, middle - tall / 2, wide, tall))
-            left += wide + (ARROW_WIDTH if matrix == SUMS else SIGN_WIDTH)
-        box = QRectF(0, top, width, heading + max(heights) + gap)
-        bands.append(Band(level, box, QRectF(0, middle - 8, name_width - 2, 16), heading, tuple(boxes), shapes))
-        top = box.bottom()
+        heights = [min(count, MOST_SPREAD) * row_height for count, _ in shapes]
+        if cell < scaled(NARROWEST_NUMBERED) or max(sources, neurons) > MOST_SPREAD:
+            heights = [min(tall, max(height - heading - gap, 40)) for tall in heights]
+        boxes, bottom = [], top
+        for line in lines:
+            tallest, left = max(heights[matrix] for matrix in line), float(name_width)
+            for matrix in line:
+                left += slots[matrix] * cell + sign * (matrix != WEIGHTS)
+                wide, tall = min(shapes[matrix][1], MOST_SPREAD) * cell, heights[matrix]
+                boxes.append(QRectF(left - wide, bottom + heading + (tallest - tall) / 2, wide, tall))
+            bottom += heading + tallest
+        name = QRectF(0, boxes[WEIGHTS].center().y() - heading / 2, name_width - 2, heading)
+        bands.append(Band(level, QRectF(0, top, width, bottom + gap - top), name, tuple(boxes), shapes))
+        top = bottom + gap
     return bands
 
 
-def _spacing(sizes: tuple[int, ...], wanted: float, height: float) -> tuple[float, list[int], int]:
-    """The height of a row, of each band's headings, and of a gap. They shrink if that brings all into view."""
-    layers, rows = len(sizes) - 1, sum(map(max, pairwise(sizes)))
-    roomy = (height - layers * (HEADING_HEIGHT + BAND_GAP)) / rows
-    tight = (height - TIGHT_HEADING_HEIGHT - layers * TIGHT_GAP) / rows
-    if roomy < USUAL_CELL and tight >= LOWEST_CELL:
-        return min(tight, wanted), [TIGHT_HEADING_HEIGHT] + [0] * (layers - 1), TIGHT_GAP
-    return min(roomy, wanted) if roomy >= USUAL_CELL else wanted, [HEADING_HEIGHT] * layers, BAND_GAP
+def _lines(slots: tuple[int, ...], room: float, rows: int, wanted: int) -> tuple[list[range], float]:
+    """Which matrices share a line, and the width of a cell. `slots` are the matrices' widths in cells."""
+    sign, least = scaled(SIGN_WIDTH), scaled(NARROWEST_NUMBERED)
+    one, two = (room - 4 * sign) / sum(slots), (room - 2 * sign) / max(sum(slots[:SUMS]), sum(slots[SUMS:]))
+    if one < scaled(wanted) and two >= least and rows <= MOST_SPREAD:
+        return [range(SUMS), range(SUMS, len(slots))], min(two, scaled(WIDEST_CELL))
+    return [range(len(slots))], min(max(one, 1), scaled(WIDEST_CELL))

@@ -18,11 +18,18 @@ from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.explain.matrices import BIASES, INPUTS, OUTPUTS, SUMS, SYMBOLS, WEIGHTS, Cell, Products, shape_text
 from nnbuilder.model.names import layer_name
-from nnbuilder.ui.build.tabs.matrices.bands import LOWEST_CELL, Band, lay_out_bands
+from nnbuilder.ui.build.tabs.matrices.bands import (
+    HEADING_HEIGHT,
+    LOWEST_CELL,
+    NARROWEST_NUMBERED,
+    SIGN_WIDTH,
+    Band,
+    lay_out_bands,
+)
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import ARROWS, ENTER, paint_focus_ring
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.diagram.painter import first_that_fits
 from nnbuilder.ui.render.shading import as_image, signed_pixels
@@ -32,8 +39,6 @@ from nnbuilder.ui.state.selection import Selection
 CENTRE = Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextSingleLine | Qt.TextFlag.TextDontClip
 SIGNS = "·", "+", "=", "→"
 MOST_IMAGE_SIDE = 256
-LEAST_NUMBERED = 17.5, LOWEST_CELL
-"""The width and height of the smallest cell that shows its number."""
 LEAST_RULED = 7
 
 
@@ -79,9 +84,11 @@ class MatrixView(QAbstractScrollArea):
             self.cell_changed.emit()
             self.viewport().update()
 
-    def reveal(self, level: int) -> None:
-        box, bar = self.bands[level - 1].box, self.verticalScrollBar()
-        bar.setValue(round(min(max(bar.value(), box.bottom() - self.viewport().height()), box.top())))
+    def reveal(self, cell: Cell) -> None:
+        """Its whole band if there is room, and the cell itself in any case."""
+        band, bar = self.bands[cell.level - 1], self.verticalScrollBar()
+        for box in band.box, band.cell_box(cell):
+            bar.setValue(round(min(max(bar.value(), box.bottom() - self.viewport().height()), box.top())))
 
     @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
@@ -114,7 +121,7 @@ class MatrixView(QAbstractScrollArea):
         if (key := Qt.Key(event.key())) in ARROWS and self.bands:
             cell = self._beside(self.cell, *ARROWS[key]) if self.cell else Cell(1, WEIGHTS, 0, 0)
             self.point_at(cell)
-            self.reveal(cell.level)
+            self.reveal(cell)
         elif key in ENTER:
             self._select()
         else:
@@ -128,8 +135,8 @@ class MatrixView(QAbstractScrollArea):
 
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.bands and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
-            self.point_at(Cell(1, WEIGHTS, 0, 0))
-            self.reveal(1)
+            self.point_at(first := Cell(1, WEIGHTS, 0, 0))
+            self.reveal(first)
         self.viewport().update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -161,7 +168,9 @@ class MatrixView(QAbstractScrollArea):
         if self.products is None:
             return
         view, bar = self.viewport(), self.verticalScrollBar()
-        self.bands = lay_out_bands(self.products.model.layers, self.products.x.shape[1], view.width(), view.height())
+        # Whether the scroll bar shows must not change the layout, which could then make it come and go for ever.
+        width = self.width() - bar.sizeHint().width()
+        self.bands = lay_out_bands(self.products.model.layers, self.products.x.shape[1], width, view.height())
         self._pictures = {}
         bar.setRange(0, max(round(self.bands[-1].box.bottom()) - view.height(), 0))
         bar.setPageStep(view.height())
@@ -172,7 +181,7 @@ class MatrixView(QAbstractScrollArea):
         if products and not (self.cell and products.target(self.cell) == hovered):
             self.cell, self._is_own_cell = products.cell_of(hovered) if isinstance(hovered, tuple) else None, False
             if self.cell:
-                self.reveal(self.cell.level)
+                self.reveal(self.cell)
             self.cell_changed.emit()
         self.viewport().update()
 
@@ -183,36 +192,26 @@ class MatrixView(QAbstractScrollArea):
         picture = QPixmap((band.box.size() * ratio).toSize())
         picture.setDevicePixelRatio(ratio)
         picture.fill(colors.surface)
-        matrices, middle = self.products.matrices(band.level), band.boxes[0].center().y()
+        matrices, sign, tall = self.products.matrices(band.level), scaled(SIGN_WIDTH), scaled(HEADING_HEIGHT)
         with QPainter(picture) as painter:
             painter.translate(-band.box.topLeft())
             painter.setFont(font(12, bold=True))
             short = "Out" if band.level == model.network.output_level else f"H{band.level}"
             first_that_fits(painter, band.name, colors.text, layer_name(model, band.level), short, str(band.level))
             for place, (box, values) in enumerate(zip(band.boxes, matrices, strict=True)):
-                if band.heading:
-                    top = band.box.top() if self._shares_headings else box.top() - band.heading
-                    heading = QRectF(box.left() - 14, top, box.width() + 28, band.heading)
-                    painter.setFont(font(11))
-                    first_that_fits(painter, heading, colors.muted, *self._headings(band.level, place, values))
-                if place < OUTPUTS:
+                heading = QRectF(box.left() - sign / 2, box.top() - tall, box.width() + sign, tall)
+                painter.setFont(font(11))
+                first_that_fits(painter, heading, colors.muted, *self._headings(band.level, place, values))
+                if place:
                     painter.setFont(font(13, bold=True))
-                    painter.setPen(colors.muted)
-                    gap = QRectF(box.right(), middle - 8, band.boxes[place + 1].left() - box.right(), 16)
-                    painter.drawText(gap, CENTRE, SIGNS[place])
+                    painter.drawText(QRectF(box.left() - sign, box.top(), sign, box.height()), CENTRE, SIGNS[place - 1])
                 _paint_matrix(painter, box, values)
         return picture
-
-    @property
-    def _shares_headings(self) -> bool:
-        return not self.bands[-1].heading
 
     def _headings(self, level: int, matrix: int, values: Array) -> list[str]:
         """From the fullest form to the shortest."""
         assert self.products is not None
         symbol, shape = SYMBOLS[matrix], shape_text(values)
-        if self._shares_headings:
-            return [{INPUTS: "X: scaled inputs, then A", OUTPUTS: "A = activation(Z)"}.get(matrix, symbol), symbol]
         activation = ACTIVATIONS[self.products.model.network.activations[level - 1]].label
         full = {INPUTS: "X, scaled" if level == 1 else symbol, OUTPUTS: f"A = {activation}(Z)"}.get(matrix, symbol)
         return [f"{full}  {shape}", f"{symbol} {shape}", symbol]
@@ -242,20 +241,20 @@ class MatrixView(QAbstractScrollArea):
             painter.drawRect(box.adjusted(-grow, -grow, grow, grow))
 
 
-def _cell_text(value: float, is_roomy: bool) -> str:
-    """Without room, a narrow minus sign and no idle zeros keep neighbours apart."""
-    if not abs(value) < 1000:
+def _cell_text(value: float, letters: int) -> str:
+    """With as many decimals, up to two, as fit in this many letters beside a sign. A whole number has none."""
+    size = abs(value)
+    if not np.isfinite(size):
         return "…"
-    digits = f"{abs(value):.{0 if abs(value) >= 9.95 else 2 if is_roomy else 1}f}"
-    if not float(digits):
-        return "0"
-    return "−" * (value < 0) + digits if is_roomy else "-" * (value < 0) + digits.removeprefix("0").removesuffix(".0")
+    texts = [f"{size:.{decimals}f}" for decimals in ((2, 1, 0) if round(size, 6) % 1 else (0,))]
+    text = next((text for text in texts if len(text) <= letters), f"{size:.0e}".replace("e+0", "e").replace("+", ""))
+    return "−" * (value < 0) + text if float(text) else "0"
 
 
 def _paint_matrix(painter: QPainter, box: QRectF, values: Array) -> None:
     colors, (rows, columns) = THEME.colors, values.shape
     width, height = box.width() / columns, box.height() / rows
-    is_numbered = width >= LEAST_NUMBERED[0] and round(height) >= LEAST_NUMBERED[1]
+    is_numbered = width >= scaled(NARROWEST_NUMBERED) and round(height) >= scaled(LOWEST_CELL)
     seen = np.nan_to_num(values[:: rows // MOST_IMAGE_SIDE + 1, :: columns // MOST_IMAGE_SIDE + 1])
     # In an image, a few outliers would leave the rest blank.
     full = np.abs(seen).max() if is_numbered else 2.5 * np.abs(seen).mean()
@@ -268,9 +267,11 @@ def _paint_matrix(painter: QPainter, box: QRectF, values: Array) -> None:
     painter.setPen(pen(colors.border))
     painter.drawRect(box)
     if is_numbered:
-        painter.setFont(font(min(11 if width >= 34 else 10 if width >= 23 else 9, round(height))))
+        is_large = width >= scaled(44) and height >= scaled(18)
+        painter.setFont(font(13 if is_large else 11 if width >= scaled(26) else 10))
+        letters = 4 if painter.fontMetrics().horizontalAdvance("−0.00") + 2 <= width else 3
         painter.setPen(colors.text)
         for row, numbers in enumerate(values.tolist()):
             for column, value in enumerate(numbers):
                 cell = QRectF(box.left() + column * width, box.top() + row * height, width, height)
-                painter.drawText(cell, CENTRE, _cell_text(value, width >= 31))
+                painter.drawText(cell, CENTRE, _cell_text(value, letters))

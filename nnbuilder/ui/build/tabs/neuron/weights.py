@@ -1,12 +1,13 @@
 """A node's weights: each with a slider, a number to type over, and a lock. Pieces are a curve to bend."""
 
 import math
+import re
 from functools import partial, reduce
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QObject, QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen
+from PySide6.QtGui import QColor, QFontMetrics, QHideEvent, QKeyEvent, QMouseEvent, QPainter, QPen
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.network import BIAS
@@ -22,7 +23,8 @@ from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.fields import NumberField
 from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ENTER
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.theme import THEME, font, scaled
+from nnbuilder.ui.state.feed import Follower
 from nnbuilder.ui.state.notices import Notice
 from nnbuilder.ui.state.selection import Selection
 from nnbuilder.ui.state.session import Session
@@ -100,21 +102,22 @@ class WeightList(RowList):
         self.verticalScrollBar().valueChanged.connect(self.editor.clearFocus)
         self.setObjectName("weights")
         describe(self, "Weights", KEYS)
+        Follower(self, lambda: self.show_weights(self.weights), THEME.changed)
 
     def show_weights(self, weights: Weights | None) -> None:
         before, self.weights = self.weights, weights
         if weights is None or before is None or (before.node, len(before)) != (weights.node, len(weights)):
             self._close_editor()
             self.rewind()
+            self._value_width = 0
         if weights is not None:
             names = (weights.name(row) for row in range(0, len(weights), len(weights) // 12 + 1))
             self._name_width = max(map(self.fontMetrics().horizontalAdvance, ("bias", *names))) + 8
-            has_exponents = len(weights) > 0 and bool(weights.steps.min() < 1e-4 or weights.steps.max() > 1e5)
-            self._value_width = 34 + 7 * weights.digits + 24 * has_exponents
+            self._value_width = self._widest_value(weights)
             has_curves = weights.level <= 1 and any(
                 isinstance(weights.model.inputs[at], PieceInput) for at in weights.sources
             )
-            self.row_height = CURVE_ROW_HEIGHT if has_curves else ROW_HEIGHT
+            self.row_height = scaled(CURVE_ROW_HEIGHT if has_curves else ROW_HEIGHT)
         self.show_rows(len(weights or ()), pin_last=bool(weights and weights.level))
 
     def target(self, row: int) -> Weight | None:
@@ -163,7 +166,7 @@ class WeightList(RowList):
         painter.setFont(font(12))
         draw_elided(painter, parts.name, colors.faint if is_ignored else colors.muted, self.weights.name(row))
         painter.setPen(colors.faint if is_ignored else colors.text)
-        painter.drawText(parts.value.adjusted(-20, 0, -2, 0), RIGHT, self._value_text(row))
+        painter.drawText(parts.value.adjusted(0, 0, -2, 0), RIGHT, self._value_text(row))
         _paint_lock(painter, parts.lock.center(), frozen)
         if curve := self.curve(row):
             is_picked = row == self.current and (self._bending is not None or self.hasFocus())
@@ -260,6 +263,14 @@ class WeightList(RowList):
         # Going to stored units and back leaves a typed 0 at about 1e-17.
         value = self.weights.values[row]
         return number(value if abs(value) > 1e-12 * self.weights.steps[row] else 0.0, self.weights.digits)
+
+    def _widest_value(self, weights: Weights) -> int:
+        """The longest texts are those of the smallest and the largest. It only grows, so the sliders hold still."""
+        sizes = np.abs(weights.values)
+        sizes = sizes[sizes > 1e-12 * weights.steps]
+        ends = (0.05, *((sizes.min(), sizes.max()) if len(sizes) else ()))
+        texts = (re.sub(r"\d", "0", number(-(10 ** np.floor(np.log10(end))) * 10 / 9, weights.digits)) for end in ends)
+        return max(self._value_width, max(map(QFontMetrics(font(12)).horizontalAdvance, texts)) + 6)
 
     def _scale(self, row: int) -> Scale:
         assert self.weights is not None
