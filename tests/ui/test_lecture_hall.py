@@ -259,3 +259,8 @@ def test_the_churn_example_has_room_for_every_number_of_its_matrices(teacher, si
         for box, (rows, columns) in zip(band.boxes, band.shapes, strict=True):
             assert box.width() / columns >= NARROWEST_NUMBERED and box.height() / rows >= LOWEST_CELL
             assert band.box.contains(box)
+
+
+def test_every_tab_is_in_sight_on_a_projector(teacher):
+    tabs = teacher().window.build.tabs
+    assert tabs.tabBar().sizeHint().width() <= tabs.tabBar().width()

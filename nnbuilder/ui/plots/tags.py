@@ -1,6 +1,7 @@
 """Short texts on chips, and finding each a place where it covers no other."""
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -13,6 +14,7 @@ from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 SHARES = (0.97, 0.03, 0.87, 0.13, 0.75, 0.25, 0.62, 0.38, 0.5)
 """How far along a line its name may stand. The ends are tried first, as the data lies in the middle."""
 RIM_FOR_A_NAME = 50
+ALONG = np.linspace(0, 1, 100)[:, None]
 
 
 class Chip(NamedTuple):
@@ -52,9 +54,8 @@ class Chips:
     def place_along(self, text: str, color: str, curve: Array) -> None:
         """On the part of a curve, in pixels, that is in view."""
         area = self._within.adjusted(-4, -4, 4, 4)
-        if len(curve) < 20:
-            steps = np.linspace(0, len(curve) - 1, 100)
-            curve = np.column_stack([np.interp(steps, np.arange(len(curve)), along) for along in curve.T])
+        if len(curve) == 2:
+            curve = curve[0] + ALONG * (curve[-1] - curve[0])
         seen = curve[((curve >= (area.left(), area.top())) & (curve <= (area.right(), area.bottom()))).all(1)]
         self.place(text, color, (QPointF(*seen[int(share * len(seen))]) for share in SHARES if len(seen)))
 
@@ -64,7 +65,13 @@ class Chips:
 
 
 def tag_box(text: str, pixels: int = 11) -> QRectF:
-    return QRectF(0, 0, QFontMetrics(font(pixels, bold=True)).horizontalAdvance(text) + 7, scaled(pixels) + 4)
+    return QRectF(0, 0, _width(text, pixels, THEME.text_size) + 7, scaled(pixels) + 4)
+
+
+@lru_cache(maxsize=512)
+def _width(text: str, pixels: int, text_size: int) -> int:
+    """The same names are measured on every frame."""
+    return QFontMetrics(font(pixels, bold=True)).horizontalAdvance(text)
 
 
 def paint_tag(painter: QPainter, centre: QPointF, text: str, color: str, pixels: int = 11) -> None:
