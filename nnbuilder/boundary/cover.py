@@ -30,7 +30,7 @@ SEED_BUDGET = 200_000
 """Cells × lines × seeds. Larger drawings try fewer starting cells for each AND."""
 
 
-class Piece(NamedTuple):
+class ClassTerm(NamedTuple):
     code: int
     term: Term
     depth: int = 0
@@ -135,7 +135,7 @@ class CellSets:
         return None
 
 
-def fewest_terms(patterns: Array, codes: Array, depths: Array, progress: Progress) -> tuple[list[Piece], int]:
+def fewest_terms(patterns: Array, codes: Array, depths: Array, progress: Progress) -> tuple[list[ClassTerm], int]:
     """The ANDs, and the class of whatever they leave. `depths` says how many loops lie around each cell.
 
     A ring takes many thin ANDs side by side, but only one if what is inside it may be laid over it.
@@ -148,11 +148,11 @@ def fewest_terms(patterns: Array, codes: Array, depths: Array, progress: Progres
         for code in np.unique(codes[depths == depth]).tolist():
             counts = np.where(codes == code, depths == depth, depths <= depth)
             terms = CellSets(patterns[counts], progress).cover(codes[counts] == code)
-            pieces += [Piece(code, term, depth) for term in terms or ()]
+            pieces += [ClassTerm(code, term, depth) for term in terms or ()]
     return (pieces, rest) if len(pieces) < len(flat[0]) else flat
 
 
-def _side_by_side(patterns: Array, codes: Array, progress: Progress) -> tuple[list[Piece], int]:
+def _side_by_side(patterns: Array, codes: Array, progress: Progress) -> tuple[list[ClassTerm], int]:
     """The ANDs of every class but the costliest, and that class: it is whatever the others leave."""
     if not np.ptp(codes):
         return [], int(codes[0])
@@ -169,7 +169,7 @@ def _side_by_side(patterns: Array, codes: Array, progress: Progress) -> tuple[li
         covers[code] = terms
     else:
         rest = max(covers, key=lambda code: (len(covers[code]), sum(map(len, covers[code])), -code))
-    return [Piece(code, term) for code in sorted(covers) if code != rest for term in covers[code]], rest
+    return [ClassTerm(code, term) for code in sorted(covers) if code != rest for term in covers[code]], rest
 
 
 def _bits(flags: Array) -> int:

@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from nnbuilder.boundary.cover import Piece, fewest_terms
+from nnbuilder.boundary.cover import ClassTerm, fewest_terms
 from nnbuilder.boundary.drawing import Drawing, Stroke
 from nnbuilder.boundary.geometry import SAME_PLACE, cell_centres, lie_on, nesting, touches
 from nnbuilder.boundary.plane import Plane
@@ -139,7 +139,7 @@ def deduce(
     return replace(model, report=examples.report(model.network, output, 0))
 
 
-def _join(piece: Piece, flipped: Array) -> Join:
+def _join(piece: ClassTerm, flipped: Array) -> Join:
     on, off = (tuple(side // 2 for side in piece.term if side % 2 ^ flipped[side // 2] == way) for way in (0, 1))
     return Join(piece.code, on, off, piece.depth)
 
