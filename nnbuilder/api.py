@@ -16,6 +16,7 @@ from nnbuilder.files import PathLike
 from nnbuilder.model.fitting import EpochProgress, continue_fit, hold_out, new_model, with_every_row
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import suggest
+from nnbuilder.project.history import Chronicle, History
 from nnbuilder.sizing import search as sizing
 from nnbuilder.sizing.best import finder
 from nnbuilder.sizing.problem import Problem
@@ -65,10 +66,11 @@ def train(
     data, split = hold_out(data, settings, test)
     model = new_model(data, split.training, widths, names * len(widths) if len(names) == 1 else names, settings)
     model = model if threshold is None else model.with_threshold(threshold)
-    model = continue_fit(model, data, split, settings, epochs, progress)
+    chronicle = Chronicle()
+    model = continue_fit(model, data, split, settings, epochs, progress, None if report is None else chronicle.note)
     sizes = {"hidden": None if hidden is None else [widths], "activation": activation and names, "epochs": epochs}
     asked = sizes | {"test": test, "threshold": threshold, "use_every_row": use_every_row} | chosen
-    return _concluded(model, data, settings, _Call("train", asked, predictions, report, report_rows))
+    return _concluded(model, data, settings, _Call("train", asked, predictions, report, report_rows, chronicle.history))
 
 
 def search(
@@ -161,6 +163,7 @@ class _Call(NamedTuple):
     predictions: PathLike | None
     report: PathLike | None
     report_rows: bool
+    history: History = History()
 
 
 def _concluded(model: Model, data: Dataset, settings: Settings, call: _Call) -> Model:
@@ -179,8 +182,12 @@ def _concluded(model: Model, data: Dataset, settings: Settings, call: _Call) -> 
 def _write_results(model: Model, data: Dataset, settings: Settings, call: _Call) -> None:
     done = model.report
     assert done is not None and done.split is not None
+    for path in filter(None, (call.predictions, call.report)):
+        from nnbuilder.formats.replacing import check_not_source  # A plain run starts without the formats.
+
+        check_not_source(path, call.asked["test"])
     if call.predictions is not None:
-        from nnbuilder.formats.with_roles import write_with_roles
+        from nnbuilder.formats.export.predictions import write_with_roles
 
         write_with_roles(call.predictions, data, done.split, model)
     if call.report is not None:
@@ -189,7 +196,8 @@ def _write_results(model: Model, data: Dataset, settings: Settings, call: _Call)
         from nnbuilder.project.document import Project
 
         earlier = done.held_out if done.earlier_split else None
-        project = Project(model, settings, data, done.split, learned=True, earlier=earlier)
+        history = History(done.epochs, call.history.curve) if earlier else call.history
+        project = Project(model, settings, data, done.split, history, learned=True, earlier=earlier)
         write_report(call.report, project, command_of(call.verb, data, call.asked), call.report_rows)
 
 

@@ -17,8 +17,7 @@ from nnbuilder.formats.export.catalog import EXPORTS, chosen_export, export
 from nnbuilder.formats.export.predictions import is_workbook_name, predict_table
 from nnbuilder.formats.flags import as_flags
 from nnbuilder.formats.opening import open_model
-from nnbuilder.model.labelled import Labelled
-from nnbuilder.model.model import Model
+from nnbuilder.results.case import Case
 
 
 def predict_options(parser: ArgumentParser) -> None:
@@ -65,17 +64,18 @@ def score_command(arguments: Namespace) -> None:
     check_out(arguments.report, ".html", arguments.weights, arguments.table)
     model = open_model(arguments.weights)
     with progress("Reading") as report:
-        labelled = model.labelled(arguments.table, options := read_options(arguments), report)
-    doubts = model.doubts(labelled.table)
+        table = model.read_labelled(arguments.table, options := read_options(arguments), report)
+    doubts = model.doubts(table)
     # Only the file can name the lines, and it is worth reading again only if there is something to say.
     for warning in (
         model.doubts(model.read(arguments.table, options)) if doubts and Path(arguments.table).is_file() else doubts
     ):
         warn(warning)
     with progress("Scoring") as report:
-        score, rises = labelled.score(), labelled.importance(report)
+        case = Case.of_table(model, table, file_name(arguments.table))
+        score, rises = case.score, case.importance(report)
     if arguments.report is not None:
-        _write_report(arguments, model, labelled)
+        _write_report(arguments, case)
     if arguments.json:
         rises_json = {name: rise if math.isfinite(rise) else None for name, rise in rises.items()}
         say(json.dumps(score.figures() | {"importance": rises_json}, allow_nan=False))
@@ -83,15 +83,13 @@ def score_command(arguments: Namespace) -> None:
         say(reports.score_summary(score, rises))
 
 
-def _write_report(arguments: Namespace, model: Model, labelled: Labelled) -> None:
+def _write_report(arguments: Namespace, case: Case) -> None:
     from nnbuilder.formats.report.command import reading_keywords
     from nnbuilder.formats.report.page import write_report
-    from nnbuilder.results.case import Case
 
     names = [file_name(path) for path in (arguments.weights, arguments.table)]
     command = f"nnbuilder score {shlex.join(names)} {as_flags(Remedy('', reading_keywords(read_options(arguments))))}"
     with progress("Writing the report") as report:
-        case = Case.of_table(model, labelled, names[1])
         write_report(arguments.report, case, command.strip(), arguments.report_rows, report)
 
 

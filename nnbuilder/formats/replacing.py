@@ -4,6 +4,7 @@ import os
 from contextlib import suppress
 from pathlib import Path
 
+from nnbuilder.data.dataset import Dataset
 from nnbuilder.errors import Refusal
 from nnbuilder.files import PathLike, reading
 from nnbuilder.formats.opening import kind_of
@@ -12,11 +13,12 @@ from nnbuilder.model.weights_file import FORMAT
 TEXT_TABLES = (".csv", ".tsv", ".tab", ".txt", ".out", ".dat", ".data", "")
 
 
-def check_not_source(out: PathLike, *sources: PathLike) -> None:
-    """Refuse to write a result over a file that it is made from."""
+def check_not_source(out: PathLike, *sources: object) -> None:
+    """Refuse to write a result over a file that it is made from. A source may also be a data set, or rows in memory."""
     for source in sources:
+        path = source.origin.path if isinstance(source, Dataset) and source.origin else source
         with suppress(OSError):
-            if Path(out).is_file() and Path(out).samefile(source):
+            if isinstance(path, str | os.PathLike) and Path(out).is_file() and Path(out).samefile(path):
                 raise Refusal(f"Writing to {out} would replace a file that is being read. Choose another name.")
 
 

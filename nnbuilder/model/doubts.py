@@ -11,7 +11,7 @@ from nnbuilder.data.dates import moments_of
 from nnbuilder.data.options import line_of
 from nnbuilder.data.reader.bad_rows import BadRow, Examined
 from nnbuilder.data.table import PLAIN, Column, Notations, Table
-from nnbuilder.model.inputs import CategoryInput, DateInput, Input, NumberInput, seen_range
+from nnbuilder.model.inputs import CategoryInput, DateInput, Input, NumberInput, readers_of, seen_range
 
 FAR_DEVIATIONS = 10
 """For a model that does not know the range of its training rows."""
@@ -43,10 +43,7 @@ def find_doubts(
     inputs: Sequence[Input | None], notations: Notations, table: Table, lines: Lines, odd_rows: Sequence[BadRow] | None
 ) -> list[str]:
     """A sentence for each. A file has `lines`, and its reader has found the `odd_rows` in all of its columns."""
-    nodes: dict[str, list[Input]] = {}
-    for node in filter(None, inputs):
-        for name in node.kinds:
-            nodes.setdefault(name, []).append(node)
+    nodes = readers_of(inputs)
     columns, count = [table[name] for name in nodes], len(table)
     if not count or not columns:
         return []
@@ -67,7 +64,7 @@ def find_doubts(
     about_columns = [
         doubt
         for column in columns
-        for doubt in _about_column(column, nodes[column.name], ordinary, places, ranges, notations)
+        for doubt in _about_column(column, list(nodes[column.name].values()), ordinary, places, ranges, notations)
     ]
     if (more := len(about_columns) - MOST_COLUMNS) > 1:
         about_columns[MOST_COLUMNS:] = [f"There are {more:,} more such remarks."]

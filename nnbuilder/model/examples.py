@@ -85,6 +85,11 @@ class SplitExamples:
             return self.training, self.training
         return self.training[: self.fit_rows], self.training[self.fit_rows :]
 
+    def losses(self, training: Training) -> tuple[float, float]:
+        """A run's loss on the training rows, and on the held-out rows or NaN."""
+        own, held = (training.loss(part) if len(part) else np.nan for part in (self.training, self.held_out))
+        return own, held
+
     def report(self, network: Network, output: Output, epochs: int, progress: Progress = no_progress) -> Report:
         usual, (trained, held) = self._usual, self._units
         training = score(network, output, self.training, progress, usual, trained)

@@ -19,7 +19,7 @@ from nnbuilder.engine.threads import threads_for
 from nnbuilder.engine.training import Training
 from nnbuilder.errors import Refusal
 from nnbuilder.model.examples import SplitExamples
-from nnbuilder.model.inputs import inputs_for, refitted
+from nnbuilder.model.inputs import inputs_for, refitted, with_fence_of
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Values, fitted_target, output_for, usual_head
 from nnbuilder.model.scores import Report
@@ -65,11 +65,17 @@ def new_model(
     return model if settings.scales else without_scaling(model)
 
 
-def encoded_for(model: Model, data: Dataset, rows: Rows, settings: Settings) -> Model:
-    """With its filling and scaling taken from these rows. The weights are not changed to suit."""
+def encoded_for(model: Model, data: Dataset, rows: Rows, settings: Settings, learned: bool = False) -> Model:
+    """With its filling and scaling taken from these rows. The weights are not changed to suit.
+
+    Weights that have `learned` with a column held inside a fence keep it, or their predictions beyond it would change.
+    """
     if isinstance(output := model.output, Values) and data.task == "regression" and {*output.names} <= {*data.targets}:
         output = Values(tuple(fitted_target(data, name, rows) for name in output.names))
-    fitted = Model.of(model.network, refitted(model.inputs, data, rows), output, data.table)
+    inputs = refitted(model.inputs, data, rows)
+    if learned:
+        inputs = tuple(with_fence_of(*pair, data.table, rows) for pair in zip(model.inputs, inputs, strict=True))
+    fitted = Model.of(model.network, inputs, output, data.table)
     return fitted if settings.scales else without_scaling(fitted)
 
 
@@ -80,8 +86,9 @@ def continue_fit(
     settings: Settings,
     epochs: int | None = None,
     progress: EpochProgress | None = None,
+    watch: Callable[[Training, SplitExamples], None] | None = None,
 ) -> Model:
-    """Train a model further, from the weights that it has."""
+    """Train a model further, from the weights that it has. `watch` is called at the start and after each epoch."""
     if model.output is None or not model.inputs:
         raise Refusal("No column is left to use as an input.")
     if epochs is not None:
@@ -89,9 +96,13 @@ def continue_fit(
     examples = SplitExamples.of(data, split, model.inputs, model.output, model.layers[-1])
     training = examples.start(model.network, replace(settings, self_stop=epochs is None))
     with threads_for(model.parameters):
+        if watch:
+            watch(training, examples)
         for done in train_for(training, epochs):
             if progress:
                 progress(done)
+            if watch and done % 1 == 0:
+                watch(training, examples)
         network = training.network()
         return replace(model, network=network, report=examples.report(network, model.output, training.epochs))
 

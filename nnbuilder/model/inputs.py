@@ -1,5 +1,6 @@
 """What feeds an input node. These are also the `inputs` of the weights file."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from math import inf
@@ -27,6 +28,7 @@ LARGEST = 1e304
 """Beyond this, or its reciprocal, a weight or a pixel in a column's own units would overflow."""
 MISSING_AS_CATEGORY = 0.05
 """A category column with this share of missing cells gets a node for them."""
+MOST_FENCED = 0.1
 CYCLES: dict[DatePart, int] = {"weekday": 7, "month": 12, "hour": 24}
 
 
@@ -91,7 +93,7 @@ class _ScaledInput(_FilledInput, frozen=True):
     scale: Scale = 1.0
     low: float | UnsetType = UNSET
     high: float | UnsetType = UNSET
-    """The fence of a column with wild training cells. The value is held inside it before it is scaled."""
+    """The fence, against wild cells or from the best model. The value is held inside it before it is scaled."""
 
     @property
     def scaling(self) -> tuple[float, float]:
@@ -295,6 +297,21 @@ def seen_range(node: Input) -> tuple[float, float] | None:
     return max(node.seen[0], low), min(node.seen[1], high)
 
 
+def kinds_of(inputs: Iterable[Input | None]) -> dict[str, Kind]:
+    """The columns that they read."""
+    return {name: kind for node in inputs if node for name, kind in node.kinds.items()}
+
+
+def readers_of(inputs: Iterable[Input | None]) -> dict[str, dict[int, Input]]:
+    """For each column, the inputs that read it, by their index."""
+    readers: dict[str, dict[int, Input]] = {}
+    for index, node in enumerate(inputs):
+        if node:
+            for name in node.kinds:
+                readers.setdefault(name, {})[index] = node
+    return readers
+
+
 def inputs_for(data: Dataset, names: Iterable[str], rows: Rows) -> tuple[Input, ...]:
     """The nodes that these columns become, fitted on `rows`."""
     nodes: list[Input] = []
@@ -321,6 +338,16 @@ def refitted(inputs: Sequence[Input | None], data: Dataset, rows: Rows) -> tuple
     return tuple(fitted)
 
 
+def with_fence_of(old: Input | None, new: Input | None, table: Table, rows: Rows) -> Input | None:
+    """`new` with the fence of `old`, unless the column has changed so much that many cells lie outside that."""
+    if not (isinstance(old, _ScaledInput) and isinstance(new, _ScaledInput)) or old.low is old.high is UNSET:
+        return new
+    with np.errstate(over="ignore"):
+        values, (low, high) = new._unfenced(table, rows), old.fence
+    is_outgrown = np.count_nonzero((values < low) | (values > high)) > MOST_FENCED * len(values)
+    return new if is_outgrown else replace(new, low=old.low, high=old.high)
+
+
 def encode(inputs: Sequence[Input | None], table: Table, rows: Selection, dtype: Any = np.float64) -> Array:
     """The nodes' values as rows × inputs, with a last column of ones. An unbound node gives 0."""
     count = len(range(len(table))[rows]) if isinstance(rows, slice) else len(rows)
@@ -334,6 +361,13 @@ def encode(inputs: Sequence[Input | None], table: Table, rows: Selection, dtype:
                 np.divide(node.raw(table, rows) - mean, scale, out=values)
     by_node[-1] = 1
     return by_node.T
+
+
+def encode_with(inputs: Sequence[Input], table: Table, rows: Rows, column: Column) -> Array:
+    """Their values if these rows had the cells of `column` in place of their own, with no column of ones."""
+    others = (table[name] for name in kinds_of(inputs) if name != column.name)
+    beside = (dataclasses.replace(each, values=each.values[rows]) for each in others)
+    return encode(inputs, Table((column, *beside)), slice(None))[:, :-1]
 
 
 def mean_and_scale(values: Array, name: str) -> tuple[float, float]:

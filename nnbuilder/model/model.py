@@ -23,7 +23,7 @@ from nnbuilder.engine.threads import threads_for
 from nnbuilder.errors import Progress, Refusal, no_progress
 from nnbuilder.files import PathLike, reading, writing
 from nnbuilder.model.doubts import PredictionWarning, find_doubts, usual_ranges
-from nnbuilder.model.inputs import CategoryInput, Input, NumberInput, encode
+from nnbuilder.model.inputs import CategoryInput, Input, NumberInput, encode, kinds_of
 from nnbuilder.model.labelled import Labelled, may_tie_rows
 from nnbuilder.model.outputs import Classes, Output, Target, Values, winners
 from nnbuilder.model.scores import Report, Score
@@ -68,7 +68,7 @@ class Model:
 
     @cached_property
     def kinds(self) -> dict[str, Kind]:
-        return {name: kind for node in self.inputs if node for name, kind in node.kinds.items()}
+        return kinds_of(self.inputs)
 
     @property
     def columns(self) -> tuple[str, ...]:
@@ -111,18 +111,18 @@ class Model:
 
     def score(self, rows: Any) -> Score:
         """On every row of a table that has the target: a path, a data set, a data frame or a mapping of columns."""
-        labelled = self.labelled(rows)
-        self._warn(labelled.table, depth=3)
-        return labelled.score()
+        labelled = Labelled.of_table(self, table := self.read_labelled(rows))
+        self._warn(table, depth=3)
+        return labelled.score
 
-    def labelled(self, rows: Any, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress) -> Labelled:
+    def read_labelled(self, rows: Any, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress) -> Table:
+        """The columns that it reads, its target, and those that may name groups or times."""
         self.check_bound()
         assert self.output is not None
         is_worded = isinstance(self.output, Classes) and not self.output.integers
         kind: Kind = "category" if is_worded else "number"
         kinds = {**self.kinds, **dict.fromkeys(self.output.names, kind)}
-        table = read_beside(rows, kinds, self.missing, self.notations, may_tie_rows, options, progress)
-        return Labelled(self.network, self.inputs, self.output, table)
+        return read_beside(rows, kinds, self.missing, self.notations, may_tie_rows, options, progress)
 
     def decide(self, outputs: Array) -> Array:
         """From the output layer's values, each row's index into the classes."""

@@ -29,6 +29,11 @@ def sizes_text(layers: Iterable[int]) -> str:
     return " → ".join(f"{size:,}" for size in layers)
 
 
+def hidden_text(widths: Iterable[int]) -> str:
+    """As `--hidden` takes them."""
+    return ",".join(map(str, widths)) or "none"
+
+
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 

@@ -140,10 +140,11 @@ def r_squared(outputs: Array, targets: Array) -> Array:
 
 
 def rare_class(counts: Array) -> int | None:
-    """The rarest class that has rows, if it is so rare that accuracy hardly feels it."""
+    """The rarest class that has rows, if it is so rare that accuracy hardly feels it. Shares do as well as counts."""
     present = np.flatnonzero(counts)
     rarest = int(present[counts[present].argmin()]) if len(present) > 1 else None
-    return rarest if rarest is not None and counts[rarest] * len(present) < RARE * counts.sum() else None
+    limit = RARE * counts.sum() * (1 - 1e-12)  # Rounding must not make exactly a tenth of two classes rare.
+    return rarest if rarest is not None and counts[rarest] * len(present) < limit else None
 
 
 def _of_classes(output: Classes, outputs: Array, codes: Array, loss: float, usual: Array, units: Array | None) -> Score:

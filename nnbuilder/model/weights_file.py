@@ -59,7 +59,7 @@ class _Outline(Struct):
 
 
 class _LayerOutline(Struct):
-    activation: str
+    activation: Annotated[str, Meta(max_length=100)]
     weights: Raw
     biases: Raw
 

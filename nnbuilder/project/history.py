@@ -8,7 +8,8 @@ import numpy as np
 
 from nnbuilder.data.splits import spread_over
 from nnbuilder.engine.calls import Array
-from nnbuilder.engine.training import OptimizerState
+from nnbuilder.engine.training import OptimizerState, Training
+from nnbuilder.model.examples import SplitExamples
 from nnbuilder.model.model import Model
 
 MOST_POINTS = 1_024
@@ -39,6 +40,8 @@ class History:
     moments: tuple[Moment, ...] = ()
     marks: tuple[Mark, ...] = ()
     memory: OptimizerState | None = None
+    spares_validation: bool = False
+    """The weights are known to have learned from none of the validation rows: each run since Reset kept them back."""
 
     @property
     def last_epoch(self) -> int:
@@ -89,6 +92,21 @@ class History:
             stride = moment_stride(epoch, max(moment.model.parameters for moment in (kept[0], kept[-1])))
             kept = tuple(moment for moment in kept if moment.epoch % stride == 0)
         return replace(self, epoch=epoch, losses=points, moments=kept)
+
+
+class Chronicle:
+    """The history of a run that has no project: its loss curves, and the epoch that it went back to."""
+
+    def __init__(self) -> None:
+        self.history = History()
+
+    def note(self, training: Training, examples: SplitExamples) -> None:
+        epoch = training.epochs
+        if training.outcome or epoch % loss_stride(epoch) == 0:
+            history = self.history.extended(epoch, [(epoch, *examples.losses(training))], ())
+            self.history = replace(history, spares_validation=training.settings.self_stop)
+        if training.outcome == "settled" and training.best_epoch < epoch:
+            self.history = self.history.settled(training.best_epoch)
 
 
 def loss_stride(epoch: int) -> int:

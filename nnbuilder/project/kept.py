@@ -35,6 +35,7 @@ class KeptRun:
     name: str = ""
     pin: str = ""
     """Its caption on the Loss plot, if it is pinned there."""
+    spares_validation: bool = False
 
     @property
     def size(self) -> int:

@@ -1,6 +1,5 @@
 """Training a project: what stands in the way, and a run that can be looked at after any step."""
 
-import math
 from dataclasses import replace
 from enum import Enum
 
@@ -53,7 +52,8 @@ class Run:
 
     def __init__(self, project: Project, progress: Progress = no_progress) -> None:
         self._project = project
-        self._history = project.history.without_future()
+        spares = project.settings.self_stop and (project.history.spares_validation or not project.learned)
+        self._history = replace(project.history.without_future(), spares_validation=spares)
         self._first_epoch = self._history.epoch
         self._examples = project.examples()
         self._training = self._examples.start(project.network, project.settings, self._history.memory, progress)
@@ -118,6 +118,4 @@ class Run:
     def _record_losses(self) -> None:
         if self._recorded < self.epoch:
             self._recorded = self.epoch
-            parts = self._examples.training, self._examples.held_out
-            training, held_out = (self._training.loss(part) if len(part) else math.nan for part in parts)
-            self._losses.append((self.epoch, training, held_out))
+            self._losses.append((self.epoch, *self._examples.losses(self._training)))

@@ -6,30 +6,30 @@ from typing import Literal
 
 import numpy as np
 
+from nnbuilder.caching import weak_cache
 from nnbuilder.data.dataset import Dataset
-from nnbuilder.data.splits import Rows, Split
+from nnbuilder.data.splits import Rows, Split, spread_over
 from nnbuilder.engine.calls import Array
-from nnbuilder.engine.evaluation import Evaluator, Examples
+from nnbuilder.engine.evaluation import Evaluator
 from nnbuilder.errors import Progress, Refusal, no_progress
-from nnbuilder.model.examples import LEAST_VALIDATION_ROWS, examples_of, tame
+from nnbuilder.model.examples import LEAST_VALIDATION_ROWS
 from nnbuilder.model.intervals import is_above_zero
 from nnbuilder.model.labelled import Labelled
 from nnbuilder.model.metrics import Metrics, measure
 from nnbuilder.model.model import Model
-from nnbuilder.model.outputs import Classes, Output, Values, winners
-from nnbuilder.model.scores import Score, rare_class, score
+from nnbuilder.model.outputs import Values, winners
 from nnbuilder.project.document import Project, data_of
 
 Whose = Literal["held-out", "validation", "training", "labelled"]
+MOST_CHOOSING_ROWS = 50_000
 
 
 @dataclass(frozen=True, eq=False)
-class Case:
+class Case(Labelled):
     model: Model
-    data: Dataset
-    split: Split
-    rows: Rows
-    whose: Whose
+    whose: Whose = "labelled"
+    spares_validation: bool = False
+    """The model has learned from none of the validation rows."""
 
     @classmethod
     def of(cls, project: Project) -> "Case":
@@ -37,71 +37,40 @@ class Case:
         data, split = data_of(project), project.split
         if not (project.fits_data and len(split.training)):
             raise Refusal("Give every input and output node a column of the data, and its results appear here.")
-        if len(split.held_out):
-            return cls(project.model, data, split, split.held_out, "held-out")
-        return cls(project.model, data, split, split.training, "training")
-
-    @classmethod
-    def of_table(cls, model: Model, labelled: Labelled, name: str) -> "Case":
-        return cls(model, replace(labelled.data, name=name), labelled.split, labelled.rows, "labelled")
+        spares = project.history.spares_validation and len(split.validation) >= LEAST_VALIDATION_ROWS
+        case = cls(project.model, data, split, split.training, "training", spares)
+        return replace(case, rows=split.held_out, whose="held-out") if len(split.held_out) else case
 
     @cached_property
     def for_choosing(self) -> "Case":
         """Whatever is chosen must be chosen without the held-out rows, or their score would flatter it."""
-        if self.whose == "labelled":
+        if self.spares_validation:
+            return replace(self, rows=self.split.validation, whose="validation")
+        if self.whose != "held-out":
             return self
-        if len(self.split.validation) < LEAST_VALIDATION_ROWS:
-            return replace(self, rows=self.split.training, whose="training")
-        return replace(self, rows=self.split.validation, whose="validation")
+        rows = self.split.training
+        return replace(self, rows=rows[spread_over(len(rows), MOST_CHOOSING_ROWS)], whose="training")
 
     def some_rows(self, most: int) -> Rows:
         """From all over the table, and not every so many, which would fall in step with the hours of a series."""
         rows = np.flatnonzero(self.data.has_target)
         return np.sort(np.random.default_rng(0).choice(rows, min(most, len(rows)), replace=False))
 
-    @property
-    def output(self) -> Output:
-        assert self.model.output is not None
-        return self.model.output
-
-    @cached_property
-    def score(self) -> Score:
-        codes = self.codes if isinstance(self.output, Classes) else None
-        found = score(self.model.network, self.output, self._examples, usual=self._usual, units=self.units, codes=codes)
-        assert found is not None
-        return found
-
-    @cached_property
-    def units(self) -> Rows | None:
-        return self.split.units_of(self.rows)
-
-    @cached_property
-    def codes(self) -> Array:
-        """Each row's class; -1 for one that the model does not know."""
-        assert isinstance(self.output, Classes)
-        return self.output.codes(self.data, self.rows)
-
     @cached_property
     def answers(self) -> Array:
         """Each class's probability, or each target's value."""
         with np.errstate(all="ignore"):
-            return self.output.decode(Evaluator.of(self.model.network).outputs(self._examples.x).astype(np.float64))
+            return self.output.decode(Evaluator.of(self.model.network).outputs(self.examples.x).astype(np.float64))
 
     @cached_property
     def guesses(self) -> Array:
         """Like `answers`, for a model that knows only the training rows' targets."""
-        return np.broadcast_to(self.output.decode(self._usual[None]), self.answers.shape)
+        return np.broadcast_to(self.output.decode(self.usual[None]), self.answers.shape)
 
     @cached_property
     def actual(self) -> Array:
         """Rows × targets, for a regression."""
         return np.column_stack([self.data.table[name].values[self.rows] for name in self.output.names])
-
-    @cached_property
-    def has_rare_class(self) -> bool:
-        return (
-            bool(self.data.classes) and rare_class(np.bincount(self.data.class_codes[self.data.has_target])) is not None
-        )
 
     def errors(self, by_loss: bool = False, is_guessing: bool = False) -> Array:
         """For each row: whether it is wrong, or its squared miss. Where a class is rare, its loss."""
@@ -110,7 +79,7 @@ class Case:
             if isinstance(self.output, Values):
                 errors: Array = np.square((answers - self.actual) / np.ptp(self.actual, 0).clip(1e-300)).mean(1)
             elif by_loss or self.has_rare_class:
-                errors = -np.log(answers[np.arange(len(answers)), self.codes].clip(1e-7))
+                errors = -np.log((answers[np.arange(len(answers)), self.codes] * self.known).clip(1e-7))
             else:
                 errors = (winners(answers) if is_guessing else self.output.decide(answers)) != self.codes
         return errors.astype(np.float64)
@@ -121,25 +90,15 @@ class Case:
         return is_above_zero(gains, self.units) - is_above_zero(-gains, self.units)
 
     def metrics(self, progress: Progress = no_progress) -> Metrics:
-        known = self.codes >= 0 if isinstance(self.output, Classes) else slice(None)
-        return measure(self.model, self.data, self.rows[known], self._examples.x[known], progress)
+        return measure(self.model, self.data, self.rows[self.known], self.examples.x[self.known], progress)
 
     def importance(self, progress: Progress = no_progress) -> dict[str, float]:
-        model = self.model
-        return Labelled(model.network, model.inputs, self.output, self.data.table, self.rows).importance(progress)
+        if not (rises := _shared_rises(self.data, self.model, self.split, self.whose)):
+            rises.update(super().importance(progress))
+        return dict(rises)
 
-    @cached_property
-    def _examples(self) -> Examples:
-        examples = examples_of(self.model.inputs, self.output, self.model.layers[-1], self.data, self.rows)
-        if self.whose == "training" and isinstance(self.output, Values):
-            tame(examples.y, examples.y)
-        return examples
 
-    @cached_property
-    def _usual(self) -> Array:
-        rows = self.split.training if len(self.split.training) else self.rows
-        y = self.output.encode(self.data, rows, self.model.layers[-1])
-        if isinstance(self.output, Values):
-            tame(y, y)
-        usual: Array = y.mean(0, np.float64)
-        return usual
+@weak_cache(2)
+def _shared_rises(data: Dataset, model: Model, split: Split, whose: Whose) -> dict[str, float]:
+    """Several views want them after a run. The first to have worked them out leaves them here."""
+    return {}

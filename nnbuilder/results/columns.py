@@ -11,7 +11,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import Evaluator
 from nnbuilder.errors import Progress, no_progress
 from nnbuilder.model.axis import Axis, axis_of
-from nnbuilder.model.inputs import encode
+from nnbuilder.model.inputs import encode, encode_with, readers_of
 from nnbuilder.model.model import Model
 from nnbuilder.results.case import Case
 
@@ -47,13 +47,10 @@ def response_to(case: Case, name: str, progress: Progress = no_progress) -> Resp
     places = _places(axis, axis.places(table, seen))
     x, evaluator = encode(model.inputs, table, rows), Evaluator.of(model.network)
     means: list[Array] = []
-    readers = [index for index, node in enumerate(model.inputs) if node and name in node.kinds]
-    nodes = [model.inputs[index] for index in readers]
-    others = {each: table[each] for node in nodes if node for each in node.kinds if each != name}
-    beside = [replace(column, values=column.values[rows]) for column in others.values()]
+    readers = readers_of(model.inputs)[name]
     for place in places:
         progress(len(means) / len(places))
-        x[:, readers] = encode(nodes, Table((axis.cells(np.full(len(rows), place)), *beside)), slice(None))[:, :-1]
+        x[:, list(readers)] = encode_with(list(readers.values()), table, rows, axis.cells(np.full(len(rows), place)))
         with np.errstate(all="ignore"):
             means.append(model.decode(evaluator.outputs(x)).mean(0))
     by_place, classes = np.reshape(means, (len(places), len(case.output.node_names))), len(model.classes)

@@ -39,6 +39,7 @@ class RunLine:
     """None if it was trained on rows that are now held out."""
     lead: int | None = None
     """One of `LEADS`."""
+    is_training_score: bool = False
 
     @property
     def cells(self) -> tuple[str, ...]:
@@ -52,14 +53,15 @@ class RunLine:
 
 def headers_of(lines: Sequence[RunLine]) -> tuple[str, ...]:
     metric = METRICS[lines[0].score.metric] if lines[0].score else "score"
-    return "Network", "What differs", "Parameters", "Loss", capitalised(metric), "Beside the canvas"
+    figures = (capitalised("training " * lines[0].is_training_score + name) for name in ("loss", metric))
+    return "Network", "What differs", "Parameters", *figures, "Beside the canvas"
 
 
 def lines_of(project: Project, case: Case, progress: Progress = no_progress) -> tuple[RunLine, ...]:
     """The canvas, and then the other runs from the newest back. Training scores are shown but never compared."""
     model, kept = project.model, project.kept_run
     name, losses = (kept and kept.name) or shape_text(model), project.history.curve_so_far
-    lines = [RunLine(None, name, model.parameters, "", losses, case.score)]
+    lines = [RunLine(None, name, model.parameters, "", losses, case.score, is_training_score=case.whose != "held-out")]
     for run in reversed([run for run in project.runs if run is not kept and is_for(run.model, case.data)]):
         progress(len(lines) / (len(project.runs) + 1))
         differences = [*_of_models(run.model, model), *_of_settings(run.settings, project.settings)]

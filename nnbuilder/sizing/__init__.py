@@ -1,1 +1,1 @@
-"""How many layers and neurons: separability, drawn boundaries, search and pruning."""
+"""How many layers and neurons: search, many starts, pruning, ranges and the best model."""

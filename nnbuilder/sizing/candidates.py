@@ -9,6 +9,7 @@ import numpy as np
 
 from nnbuilder.engine.stack import State
 from nnbuilder.model.model import Model
+from nnbuilder.model.names import hidden_text
 
 Hidden = tuple[int, ...]
 
@@ -49,8 +50,7 @@ class Candidate:
 
     @property
     def name(self) -> str:
-        """As `--hidden` takes it."""
-        return ",".join(map(str, self.hidden)) or "none"
+        return hidden_text(self.hidden)
 
     @property
     def is_scored(self) -> bool:

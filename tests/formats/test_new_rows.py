@@ -227,10 +227,13 @@ def test_only_chosen_columns(tmp_path):
 
 
 def test_a_workbook_holds_numbers_dates_and_text_but_no_formula(tmp_path):
-    (tmp_path / "new.csv").write_text("id;note;on;a;b\n007;=1+1;2024-02-01;1,5;\n12345678901234567;é;x;2;3\n", "utf-8")
+    (tmp_path / "new.csv").write_text(
+        "id;note;on;a;b\n007;=1+1;2024-02-01;1,5;\n12345678901234567;é;<r>&</r>;2;3\n", "utf-8"
+    )
     predict_table(SMALL, tmp_path / "new.csv", tmp_path / "out.xlsx")
     sheet = openpyxl.load_workbook(tmp_path / "out.xlsx").active
     header, first, second = sheet.values
     assert header == ("id", "note", "on", "a", "b", "prediction", "p_0", "p_1")
     assert (first[:5], second[0]) == (("007", "=1+1", datetime(2024, 2, 1), 1.5, None), "12345678901234567")
+    assert second[1:3] == ("é", "<r>&</r>")
     assert (sheet["B2"].data_type, second[-1]) == ("s", pytest.approx(SMALL.predict_proba([[2, 3]])[0, 1]))

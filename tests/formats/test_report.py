@@ -6,6 +6,7 @@ import shlex
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import nnbuilder
@@ -136,3 +137,31 @@ def test_the_command_repeats_a_run_of_the_window(tmp_path, monkeypatch):
         "report.html", settled(replace(edited := add_layer(project, 1).project, history=edited.history.marked("Edit")))
     )
     assert "will differ" in (tmp_path / "report.html").read_text("utf-8")
+
+
+def test_the_report_of_train_has_the_window_s_loss_curve(tmp_path):
+    data = nnbuilder.load("sample:penguins")
+    model = nnbuilder.train(data, report=tmp_path / "command.html")
+    write_report(tmp_path / "window.html", settled(start_project(data)))
+    pages = [(tmp_path / f"{name}.html").read_text("utf-8") for name in ("command", "window")]
+    own, window = (re.search("Loss against epoch.*?</figure>", page)[0] for page in pages)
+    assert own == window and "Measured on the validation rows" in pages[0]
+    assert model.weights_file() == nnbuilder.train(data).weights_file()
+
+
+@pytest.mark.parametrize("how", [{"epochs": 3}, {"use_every_row": True}, {"candidates": [()], "epochs": 3}])
+def test_a_report_speaks_of_no_validation_rows_once_they_are_trained_on(tmp_path, how):
+    (nnbuilder.search if "candidates" in how else nnbuilder.train)("sample:iris", report=tmp_path / "a.html", **how)
+    page = (tmp_path / "a.html").read_text("utf-8")
+    assert "validation" not in page and "Measured on the training rows" in page
+
+
+def test_a_second_table_may_be_a_frame_and_is_never_written_over(tmp_path):
+    rows = np.random.default_rng(0).normal(size=(60, 2))
+    first, second = write_table(tmp_path / "a.csv", "xy", rows[:40]), write_table(tmp_path / "b.csv", "xy", rows[40:])
+    nnbuilder.train(first, epochs=1, test=pd.read_csv(second), report=tmp_path / "report.html")
+    assert "--test SECOND_TABLE" in (tmp_path / "report.html").read_text("utf-8")
+    for keyword in "predictions", "report":
+        with pytest.raises(nnbuilder.Refusal, match="being read"):
+            nnbuilder.train(first, epochs=1, test=second, **{keyword: second})
+    assert len(pd.read_csv(second)) == 20

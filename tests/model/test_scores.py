@@ -6,6 +6,7 @@ from sklearn import metrics as sklearn
 import nnbuilder
 from nnbuilder.errors import Refusal
 from nnbuilder.model.intervals import accuracy_interval, r2_interval, students_t
+from nnbuilder.model.labelled import Labelled
 from nnbuilder.model.scores import Score, rare_class
 
 RNG = np.random.default_rng(0)
@@ -50,7 +51,8 @@ def test_a_class_that_the_model_does_not_know_is_wrong_and_a_blank_is_passed_ove
 
 
 def test_importance_ranks_the_columns_by_what_they_tell():
-    rises = trained(SIGNAL).labelled({**COLUMNS, "y": SIGNAL}).importance()
+    model = trained(SIGNAL)
+    rises = Labelled.of_table(model, model.read_labelled({**COLUMNS, "y": SIGNAL})).importance()
     # Shuffling a column of weight w adds 2w² to the squared error, out of a variance of 6.
     assert list(rises) == ["strong", "weak", "idle"]
     assert list(rises.values()) == pytest.approx([8 / 6, 2 / 6, 0], abs=0.15)
@@ -91,6 +93,11 @@ def test_intervals_cover_the_true_score_about_95_times_in_100(groups, size):
 )
 def test_a_score_shows_only_the_digits_that_it_has_earned(metric, value, interval, text):
     assert Score(100, 0, metric, value, interval).with_interval == text
+
+
+def test_the_baseline_is_the_commonest_class_that_the_model_knows():
+    score = trained(LABELS).score({**COLUMNS, "y": ["no"] * 150 + ["yes"] * 250 + ["other"] * 200})
+    assert (score.guess, score.baseline) == ("yes", 250 / 600)
 
 
 def test_a_class_is_rare_beside_an_even_share():

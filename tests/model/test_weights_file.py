@@ -112,6 +112,7 @@ FAULTS = {
     "2 rows of 2 weights": lambda file: file["layers"][0].update(weights=[[1, 2, 3], [4]]),
     "1 biases": lambda file: file["layers"][1].update(biases=[]),
     'no activation "swish"': lambda file: file["layers"][0].update(activation="swish"),
+    "length <= 100": lambda file: file["layers"][0].update(activation="x" * 10**6),
     "scale": lambda file: file["inputs"][0].update(scale=0),
     "both as numbers and as categories": lambda file: file["inputs"][1].update(column="size"),
     "does not match": lambda file: file["output"].update(classes=["a", "b", "c"]),

@@ -12,17 +12,23 @@ from sklearn import metrics as sklearn
 from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LinearRegression, LogisticRegression
 
+import nnbuilder
 from nnbuilder.explain.row_map import map_of
 from nnbuilder.model.intervals import is_above_zero
+from nnbuilder.project.edits.data import adopt, start_project, update_data, with_hidden
 from nnbuilder.project.edits.rows import hold_out_by, use_every_row
-from nnbuilder.project.edits.runs import with_threshold
+from nnbuilder.project.edits.runs import take_run, with_threshold
+from nnbuilder.project.edits.settings import reset, with_settings
+from nnbuilder.project.sizing import problem_of
 from nnbuilder.results import graphs
 from nnbuilder.results.case import Case
 from nnbuilder.results.columns import idle_columns, pushes_of, response_to
 from nnbuilder.results.findings import findings_of
 from nnbuilder.results.graph import Ruler
+from nnbuilder.results.runs import headers_of
 from nnbuilder.results.threshold import Ranking, nudged
 from nnbuilder.results.verdict import verdict_of
+from tests.formats.fixtures.make import trained
 from tests.results.cases import COLUMNS, TARGETS, project_for, rows_of, settled, untrained
 
 
@@ -73,6 +79,42 @@ def test_the_verdict_says_what_the_comparison_shows(target, settings, words):
 def test_after_a_final_run_the_verdict_is_the_earlier_one(two):
     final = found_for(use_every_row(two[0])).verdict
     assert final.headline == found_for(two[0]).verdict.headline and "before its final run" in final.detail
+
+
+def test_the_table_of_runs_calls_a_training_score_one(two):
+    held_out, final = (headers_of(found_for(each).runs)[3:5] for each in (two[0], use_every_row(two[0])))
+    assert (held_out, final) == (("Loss", "Accuracy"), ("Training loss", "Training accuracy"))
+
+
+def test_rows_are_called_validation_rows_only_if_the_weights_never_learned_from_them(two):
+    project = two[0]
+    adopted, by_hand = adopt(project, trained(project, 1).model), trained(with_settings(project, self_stop=False), 2)
+    resumed = [settled(with_settings(each, self_stop=True)) for each in (adopted, by_hand)]
+    for each in adopted, by_hand, use_every_row(project), *resumed, take_run(resumed[1], resumed[1].runs[-1]):
+        case = Case.of(each).for_choosing
+        assert case.whose == "training" and np.array_equal(case.rows, each.split.training)
+    for each in project, settled(project), settled(reset(adopted)), take_run(by_hand, project.runs[0]):
+        case = Case.of(each).for_choosing
+        assert case.whose == "validation" and np.array_equal(case.rows, each.split.validation)
+
+
+@pytest.mark.parametrize(("count", "is_rare"), [(79, True), (80, False)])
+@pytest.mark.parametrize("names", [("a", "b"), ("b", "a")])
+def test_the_score_the_verdict_and_the_search_agree_on_a_rare_class(count, is_rare, names):
+    data = nnbuilder.from_arrays(COLUMNS, np.where(np.arange(800) < count, *names))
+    project = start_project(data, untrained("two", held_out=0).settings)
+    case = Case.of(project)
+    found = case.has_rare_class, case.score.rare, project.report().training.rare, problem_of(project).rare_class
+    assert list(map(bool, found)) == [is_rare] * 4
+
+
+def test_a_wild_target_among_the_validation_rows_does_not_decide_which_columns_matter():
+    project = settled(with_hidden(untrained("straight"), (), ()))
+    *columns, target = project.data.table.columns
+    target = replace(target, values=np.where(np.arange(800) == project.split.validation[0], 1e6, target.values))
+    table = replace(project.data.table, columns=(*columns, target))
+    found = found_for(update_data(project, replace(project.data, table=table)))
+    assert list(found.importance)[:2] == ["strong", "weak"] and 0 < found.importance["strong"] < 3
 
 
 def test_a_lead_is_a_paired_t_test():

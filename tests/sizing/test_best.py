@@ -14,6 +14,8 @@ from nnbuilder.engine.evaluation import Examples
 from nnbuilder.engine.network import Network
 from nnbuilder.errors import Cancelled, Refusal
 from nnbuilder.model.inputs import PieceInput
+from nnbuilder.project.edits.data import adopt, start_project, update_data
+from nnbuilder.project.edits.settings import reset, with_settings
 from nnbuilder.sizing.best import side_by_side as threads
 from nnbuilder.sizing.best.drill import Drill
 from nnbuilder.sizing.best.ladder import Ladder, Rung
@@ -52,6 +54,18 @@ def test_the_ladder_starts_with_no_hidden_layer_and_the_step_gets_pieces(found):
     assert ladder.team_loss < ladder.pick.loss < ladder.rungs[0].loss / 3 < ladder.guessing_loss
     assert any(isinstance(node, PieceInput) and node.column == "a" for node in found.model.inputs)
     assert found.model.columns == ("a", "b", "c") and "networks together" in found.reason
+
+
+def test_its_fence_outlasts_edits_that_refit_the_scaling_but_not_reset_or_other_units(found):
+    x, y = stepped(1_500, 0)
+    project = adopt(start_project(nnbuilder.from_arrays(x, y)), found.model)
+    corrected = update_data(project, nnbuilder.from_arrays(x.assign(b=x.b.mask(x.index < 50, 0.9)), y))
+    for edited in corrected, with_settings(with_settings(project, scaling="off"), scaling="on"):
+        far = x.assign(a=20 * x.a, b=20 * x.b, c=20 * x.c)
+        np.testing.assert_allclose(edited.model.predict(far), found.model.predict(far), atol=1e-4)
+    for edited in reset(project), update_data(project, nnbuilder.from_arrays(x.assign(b=100 * x.b), y)):
+        fences = [node.fence for node in edited.model.inputs if node.label == "b"]
+        assert fences == [(-np.inf, np.inf)]
 
 
 def assert_exports_agree(model, x, folder):

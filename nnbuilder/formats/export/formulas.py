@@ -9,7 +9,7 @@ import numpy as np
 from nnbuilder.data.table import Column, Table
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
-from nnbuilder.model.inputs import Input, PieceInput
+from nnbuilder.model.inputs import Input, PieceInput, kinds_of
 
 
 class Operator(Protocol):
@@ -84,10 +84,8 @@ class RawInputs(NamedTuple):
 
     @classmethod
     def of(cls, nodes: Sequence[Input]) -> "RawInputs":
-        kinds = {name: kind for node in nodes for name, kind in node.kinds.items()}
-        blank = Table(
-            tuple(Column(name, kind, np.array([np.nan if kind == "number" else -1])) for name, kind in kinds.items())
-        )
+        kinds = kinds_of(nodes).items()
+        blank = Table(tuple(Column(name, kind, np.array([np.nan if kind == "number" else -1])) for name, kind in kinds))
         return cls(*np.array([_raw_input(node, blank) for node in nodes], np.float64).T)
 
 

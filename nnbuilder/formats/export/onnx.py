@@ -10,6 +10,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Refusal
 from nnbuilder.formats.export.formulas import Operator, as_onnx
 from nnbuilder.formats.export.onnx_columns import encoded_columns
+from nnbuilder.model.inputs import kinds_of
 from nnbuilder.model.model import Model
 from nnbuilder.model.outputs import Classes, Output
 
@@ -25,7 +26,7 @@ def onnx_bytes(model: Model) -> bytes:
     from onnx import TensorProto, helper, numpy_helper
 
     inputs, output = model.completed()
-    kinds = {name: kind for node in inputs for name, kind in node.kinds.items()}
+    kinds = kinds_of(inputs)
     if "" in kinds:
         raise Refusal("ONNX needs a name for each input column, and one has none.")
     nodes: list[Any] = []

@@ -20,6 +20,7 @@ from nnbuilder.model.inputs import (
     SineInput,
     SquareInput,
     ThresholdInput,
+    kinds_of,
 )
 
 INT64, DOUBLE = 7, 11
@@ -34,7 +35,7 @@ Part = tuple[list[int], str]
 
 def encoded_columns(op: Operator, nodes: Sequence[Input], missing: Sequence[str], notations: Notations) -> str:
     """A double matrix with a column for each node. The graph's inputs are named as the columns are."""
-    absent = {name: notations.get(name, PLAIN).absent(missing) for node in nodes for name in node.kinds}
+    absent = {name: notations.get(name, PLAIN).absent(missing) for name in kinds_of(nodes)}
     by_column: dict[str, list[int]] = {}
     numbers = {}
     for place, node in enumerate(nodes):
@@ -55,9 +56,7 @@ def encoded_columns(op: Operator, nodes: Sequence[Input], missing: Sequence[str]
 
 def _numbers(op: Operator, nodes: Mapping[int, Input], absent: Mapping[str, Sequence[str]]) -> Iterator[Part]:
     """All the nodes of one kind are worked out together, so that 784 pixels need no more operators than two."""
-    names = {
-        name: place for place, name in enumerate(dict.fromkeys(name for node in nodes.values() for name in node.kinds))
-    }
+    names = {name: place for place, name in enumerate(kinds_of(nodes.values()))}
     table = op("Concat", *names, axis=1)
     codes = [set(cells.numeric_codes(absent[name])) for name in names]
     for code in sorted(set().union(*codes)):

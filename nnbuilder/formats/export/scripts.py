@@ -14,6 +14,7 @@ import msgspec
 from nnbuilder.data import cells
 from nnbuilder.engine.calls import Array
 from nnbuilder.formats.export.formulas import Function, RawInputs, as_code
+from nnbuilder.model.inputs import kinds_of
 from nnbuilder.model.model import Model
 from nnbuilder.model.weights_file import layers_json
 
@@ -28,8 +29,7 @@ def torch_module(model: Model) -> bytes:
 
 def _script(name: str, model: Model, spelling: Callable[[Function], str]) -> bytes:
     inputs, output = model.completed()
-    raw, used = RawInputs.of(inputs), dict.fromkeys(model.network.activations)
-    kinds = {name: kind for node in inputs for name, kind in node.kinds.items()}
+    raw, kinds, used = RawInputs.of(inputs), kinds_of(inputs), dict.fromkeys(model.network.activations)
     fields = {
         "shape": "-".join(map(str, model.layers)),
         "cells": inspect.getsource(cells).split('"""', 2)[2].strip(),

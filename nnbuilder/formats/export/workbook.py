@@ -41,7 +41,7 @@ def write_xlsx(
         sheet.freeze_panes(1, 0)
         for place, (name, cell) in enumerate(zip(names, [*next(echo.rows(), []), *[""] * len(names)], strict=False)):
             sheet.set_column(place, place, min(max(len(name), len(cell), 9) + 2, 40))
-            sheet.write_string(0, place, name, bold)
+            _write_text(sheet, 0, place, name, bold)
         try:
             for row, cells in enumerate(echo.rows()):
                 if row % 200 == 0:
@@ -54,10 +54,18 @@ def write_xlsx(
                     elif not isinstance(value, str):
                         sheet.write_number(row + 1, place, value)
                     elif value:
-                        sheet.write_string(row + 1, place, value)
+                        _write_text(sheet, row + 1, place, value)
         finally:
             book.close()
     progress(1)
+
+
+def _write_text(sheet: Any, row: int, place: int, text: str, *style: object) -> None:
+    if text.startswith("<r>") and text.endswith("</r>"):
+        # XlsxWriter 3.2 would copy this into the sheet as XML. In parts, it is escaped.
+        sheet.write_rich_string(row, place, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, place, text, *style)
 
 
 def _value(text: str, mark: str) -> Any:

@@ -12,7 +12,7 @@ from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
 from nnbuilder.engine.settings import Settings, check_choice
 from nnbuilder.engine.stack import State
 from nnbuilder.formats.project.archive import ArchiveReader, ArchiveWriter, Count, Stored, damaged
-from nnbuilder.formats.project.models import HISTORY_PARAMETERS, Encoding, Encodings, StoredModel
+from nnbuilder.formats.project.models import HISTORY_PARAMETERS, Encoding, Encodings, StoredModel, check_epochs
 from nnbuilder.project.history import MOST_POINTS
 from nnbuilder.project.kept import LONGEST_NAME, KeptRun, KeptSearch
 from nnbuilder.sizing.candidates import Candidate, Error
@@ -31,19 +31,20 @@ class StoredRun(Struct):
     model: StoredModel
     losses: Stored
     trained: Stored
+    spares_validation: bool = False
 
     @classmethod
     def of(cls, run: KeptRun, encodings: Encodings, archive: ArchiveWriter) -> "StoredRun":
         model = StoredModel.of(run.model, encodings, archive)
         arrays = archive.add(run.losses), archive.add(run.trained.view(np.int8))
-        return cls(run.settings, run.epochs, run.held_out_key, run.name, run.pin, model, *arrays)
+        return cls(run.settings, run.epochs, run.held_out_key, run.name, run.pin, model, *arrays, run.spares_validation)
 
     def restore(self, encodings: Sequence[Encoding], archive: ArchiveReader) -> KeptRun:
         model, losses = self.model.restore(encodings, archive), archive.take(self.losses, np.float64).reshape(-1, 3)
         trained = archive.take(self.trained, np.int8) != 0
-        if not (np.isfinite(losses[:, 0]).all() and (np.diff(losses[:, 0], prepend=0) >= 0).all()):
-            raise damaged("the epochs of a run are out of order")
-        return KeptRun(model, self.settings, self.epochs, losses, trained, self.held_out_key, self.name, self.pin)
+        check_epochs(losses[:, 0])
+        notes = self.name, self.pin, self.spares_validation
+        return KeptRun(model, self.settings, self.epochs, losses, trained, self.held_out_key, *notes)
 
 
 class StoredCandidate(Struct):

@@ -140,6 +140,7 @@ class StoredHistory(Struct):
     losses: Stored
     moments: Annotated[list[tuple[Count, StoredModel]], Meta(max_length=4 * MOST_MOMENTS)]
     memory: StoredMemory | None
+    spares_validation: bool = False
 
     @classmethod
     def of(cls, history: History, encodings: Encodings, archive: ArchiveWriter) -> "StoredHistory":
@@ -152,6 +153,7 @@ class StoredHistory(Struct):
             archive.add(history.losses),
             [(epoch, StoredModel.of(model, encodings, archive)) for epoch, model in history.moments],
             StoredMemory.of(memory, archive) if memory and is_usable else None,
+            history.spares_validation,
         )
 
     def check_size(self) -> None:
@@ -165,16 +167,21 @@ class StoredHistory(Struct):
 
     def restore(self, encodings: Sequence[Encoding], archive: ArchiveReader) -> History:
         losses = archive.take(self.losses, np.float64).reshape(-1, 3)
-        for epochs in losses[:, 0], np.array([epoch for epoch, _ in self.moments]):
-            if not (np.isfinite(epochs).all() and (np.diff(epochs, prepend=0) >= 0).all()):
-                raise damaged("the epochs of its history are out of order")
+        check_epochs(losses[:, 0])
+        check_epochs(np.array([epoch for epoch, _ in self.moments]))
         return History(
             self.epoch,
             losses,
             tuple(Moment(epoch, model.restore(encodings, archive)) for epoch, model in self.moments),
             tuple(Mark(*mark) for mark in self.marks),
             self.memory.restore(archive) if self.memory else None,
+            self.spares_validation,
         )
+
+
+def check_epochs(epochs: Array) -> None:
+    if not (np.isfinite(epochs).all() and (np.diff(epochs, prepend=0) >= 0).all()):
+        raise damaged("the epochs of a run are out of order")
 
 
 def _add_matrices(matrices: Sequence[Array], archive: ArchiveWriter) -> list[Stored]:

@@ -15,6 +15,7 @@ from nnbuilder.engine.settings import SETTINGS
 from nnbuilder.errors import Remedy
 from nnbuilder.formats.flags import as_flags
 from nnbuilder.model.inputs import inputs_for
+from nnbuilder.model.names import hidden_text
 from nnbuilder.model.outputs import Classes
 from nnbuilder.model.units import without_scaling
 from nnbuilder.project.document import Project, data_of
@@ -27,10 +28,10 @@ def command_of(verb: str, data: Dataset, keywords: Mapping[str, Any]) -> str:
     if (source := _source(data)) is None:
         return ""
     chosen = {name: value for name, value in keywords.items() if value is not None and value is not False}
-    if test := chosen.get("test"):
+    if (test := chosen.get("test")) is not None:
         chosen["test"] = PurePath(test).name if isinstance(test, str | PurePath) else SECOND_TABLE
     if "hidden" in chosen:
-        chosen["hidden"] = [",".join(map(str, widths)) or "none" for widths in chosen["hidden"]]
+        chosen["hidden"] = list(map(hidden_text, chosen["hidden"]))
     if "activation" in chosen:
         chosen["activation"] = ",".join(chosen["activation"])
     ignored = [name for name, reason in data.left_out.items() if reason == "chosen"] + chosen.pop("ignore", [])

@@ -40,9 +40,8 @@ def write_report(
 ) -> None:
     """A user's own table shows as dots only `with_rows`. With no `command`, a project gets the nearest one."""
     project = subject if isinstance(subject, Project) else None
-    if project and project.data and project.data.origin and project.data.origin.path:
-        check_not_source(path, project.data.origin.path)
     case = Case.of(subject) if isinstance(subject, Project) else subject
+    check_not_source(path, case.data)
     with threads_for(case.model.parameters):
         (found,) = deque(findings_of(case, project, progress), maxlen=1)
         page = _page(found, command, with_rows, progress)
@@ -177,7 +176,7 @@ def _data(found: Findings) -> Iterator[Markup]:
     options = data.origin.options if data.origin else AUTOMATIC
     codes = [*options.missing, *(f"{code} in {name}" for name, each in options.missing_in.items() for code in each)]
     validating = f" {len(split.validation):,} of them are the validation rows, by which choices are made."
-    training = f"{counted(len(split.training), 'row')} are for training.{validating * bool(len(split.validation))}"
+    training = f"{counted(len(split.training), 'row')} are for training.{validating * found.case.spares_validation}"
     rows = {
         "Table": f"{data.name}, {counted(len(data.table), 'row')}{lacking}",
         "Read as missing": listed(codes, MOST_NAMED),

@@ -94,7 +94,7 @@ def bind_as_built(project: Project) -> Project:
 def rescaled(project: Project) -> Project:
     """Fit the scaling to the training rows again, and let the weights make up for the difference."""
     project = project if project.learned else _with_current_categories(project)
-    fitted = encoded_for(project.model, data_of(project), project.split.training, project.settings)
+    fitted = encoded_for(project.model, data_of(project), project.split.training, project.settings, project.learned)
     return project.reshaped(carried_into(fitted, project.model))
 
 

@@ -59,7 +59,8 @@ def take_run(project: Project, run: KeptRun) -> Project:
         roles = np.where(trained & (split.roles == HELD_OUT), FIT, split.roles).astype(np.int8)
         is_used = len(split.held_out) and not np.any(roles == HELD_OUT)
         split = all_training(split) if is_used else carried(replace(split, roles=roles), data, plan_of(settings))
-    runs, history = project.keeping_run().runs, History(run.epochs, run.losses)
+    spares = run.spares_validation and run.held_out_key == key_of(split.held_out)
+    runs, history = project.keeping_run().runs, History(run.epochs, run.losses, spares_validation=spares)
     runs = runs if any(each.has_weights_of(run.model) for each in runs) else (*runs[1:], run)
     return Project(run.model, settings, data, split, history, True, project.drawing, None, runs, project.search)
 

@@ -31,7 +31,7 @@ def with_scaling(project: Project, scaling: str) -> Project:
         if project.data is None or not project.settings.scales:
             return project.as_set(model)
         if (key := (model.inputs, model.output)) not in encodings:
-            encodings[key] = encoded_for(model, project.data, project.split.training, project.settings)
+            encodings[key] = encoded_for(model, project.data, project.split.training, project.settings, project.learned)
         return carried_into(replace(encodings[key], network=model.network), model)
 
     history, model = project.history, converted(project.model)

@@ -17,7 +17,7 @@ from nnbuilder.model.inputs import CategoryInput, DateInput, Input, PieceInput, 
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import counted, layer_name, node_name
 from nnbuilder.model.outputs import Classes, Output, Values, output_for
-from nnbuilder.model.pieces import input_name
+from nnbuilder.model.pieces import column_runs, input_name
 from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Change, Project, data_of
 from nnbuilder.project.edits.data import update_data, use_column, with_targets
@@ -184,15 +184,8 @@ def unused_columns(project: Project) -> list[str]:
 
 def input_group(model: Model, index: int) -> range:
     """The nodes that come and go with the one at `index`: all those of its category or date column, or its pieces."""
-    columns = [
-        node.column if isinstance(node, CategoryInput | DateInput | PieceInput) else None for node in model.inputs
-    ]
-    start, stop = index, index + 1
-    while columns[index] is not None and start > 0 and columns[start - 1] == columns[index]:
-        start -= 1
-    while columns[index] is not None and stop < len(columns) and columns[stop] == columns[index]:
-        stop += 1
-    return range(start, stop)
+    runs = (run for _, run in column_runs(model.inputs, CategoryInput, DateInput, PieceInput))
+    return next((run for run in runs if index in run), range(index, index + 1))
 
 
 def _between_groups(model: Model, index: int) -> int:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from nnbuilder.model.inputs import PieceInput
 from nnbuilder.model.model import Model
-from nnbuilder.model.names import counted
+from nnbuilder.model.names import counted, hidden_text
 from nnbuilder.sizing.candidates import Hidden
 
 TOLERANCE = 0.002
@@ -30,7 +30,7 @@ class Rung:
 
     @property
     def name(self) -> str:
-        return size_name(self.hidden)
+        return hidden_text(self.hidden)
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,10 +103,6 @@ class Ladder:
             return f"{text} It does without the other {len(unused):,}."
         listed = " and ".join(filter(None, [", ".join(unused[:-1]), *unused[-1:]]))
         return f"{text} It does without {listed}." if unused else text
-
-
-def size_name(hidden: Hidden) -> str:
-    return ",".join(map(str, hidden)) or "none"
 
 
 def _in_words(count: int) -> str:

@@ -61,7 +61,7 @@ class Exporting(QObject):
 
     def data(self) -> None:
         from nnbuilder.data.writing import CsvStyle
-        from nnbuilder.formats.with_roles import write_with_roles
+        from nnbuilder.formats.export.predictions import write_with_roles
 
         data, split = data_of(self._session.project), self._session.project.split
         if path := self._ask(Path(data.name).stem + "-data", "Data", ".csv"):

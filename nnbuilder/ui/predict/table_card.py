@@ -217,7 +217,7 @@ def _read(model: Model, path: str, options: ReadOptions, job: Job) -> Source:
     if model.output and set(map(name_key, model.output.names)) <= set(map(name_key, echo.names)):
         # A target column may be empty, or hold anything, in a table that is only to be predicted.
         with suppress(Refusal):
-            labelled = model.labelled(path, options, job).table
+            labelled = model.read_labelled(path, options, job)
     sheets, names, doubts = sheet_names(path), unique_names(echo.names), model.doubts(reading)
     sheet = reading.origin.detected.sheet
     return Source(
@@ -257,6 +257,6 @@ def _score(model: Model, source: Source, job: Job) -> str:
     """Nothing is known of whether the model was trained on these rows, so they are not called held out."""
     with suppress(Refusal):
         if source.labelled and model.output and all(name in source.labelled for name in model.output.names):
-            score = Labelled(model.network, model.inputs, model.output, source.labelled).score(job)
+            score = Labelled.of_table(model, source.labelled).scored(job)
             return f"On its {counted(score.rows, 'labelled row')}: {score.with_interval}; {score.against_guessing}."
     return ""

@@ -1,4 +1,4 @@
-"""Two classes: where to draw the line. It is chosen on validation rows, and then judged on the held-out ones."""
+"""Two classes: where to draw the line. It is chosen without the held-out rows, and then judged on them."""
 
 from dataclasses import replace
 from functools import partial

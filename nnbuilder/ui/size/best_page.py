@@ -6,12 +6,12 @@ from contextlib import closing
 from dataclasses import replace
 
 from nnbuilder.model.model import Model
-from nnbuilder.model.names import counted, shape_text
+from nnbuilder.model.names import counted, hidden_text, shape_text
 from nnbuilder.project.document import Project
 from nnbuilder.project.run import Obstacle, obstacle
 from nnbuilder.project.sizing import problem_of
 from nnbuilder.sizing.best.finder import Finder
-from nnbuilder.sizing.best.ladder import Ladder, Rung, size_name
+from nnbuilder.sizing.best.ladder import Ladder, Rung
 from nnbuilder.ui.kit.controls import Card, Readout
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.plots.legend import Entry, Legend
@@ -145,7 +145,7 @@ def _figure(ladder: Ladder, ringed: int | None) -> Figure:
     low, high = min(heights) - 0.3 * (ladder.team_loss is None), max(heights)
     margin = max(0.1 * (high - low), 0.02)
     up = low - margin, high + margin
-    labels = [(float(place), size_name(hidden).replace(",", ", ")) for place, hidden in enumerate(ladder.sizes)]
+    labels = [(float(place), hidden_text(hidden).replace(",", ", ")) for place, hidden in enumerate(ladder.sizes)]
     across = -0.5, max(len(labels), 1) - 0.5
     return Figure(across, up, labels, _ticks(*up), {colors.accent: dots}, None, ringed, "recommended", levels)
 
