@@ -22,7 +22,9 @@ LARGEST = float(np.finfo(np.float32).max)
 
 def onnx_bytes(model: Model) -> bytes:
     if find_spec("onnx") is None:
-        raise Refusal("Exporting to ONNX needs the onnx package. Install it with: pip install onnx")
+        raise Refusal(
+            "Exporting to ONNX needs the onnx package. Install nnbuilder with its onnx extra, or run: pip install onnx"
+        )
     from onnx import TensorProto, helper, numpy_helper
 
     inputs, output = model.completed()

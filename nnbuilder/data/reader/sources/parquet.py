@@ -13,7 +13,10 @@ START = b"PAR1"
 
 def read_parquet(file: BinaryIO, progress: Progress) -> Converted:
     if find_spec("pyarrow") is None:
-        raise Refusal("Reading Parquet needs the pyarrow package. Install it with: pip install pyarrow")
+        raise Refusal(
+            "Reading Parquet needs the pyarrow package. Save the table as CSV, install nnbuilder with its parquet "
+            "extra, or run: pip install pyarrow"
+        )
     import pyarrow
     from pyarrow import csv, parquet
 
