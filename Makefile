@@ -6,8 +6,10 @@ BIN := $(VENV)/bin
 QT_PACKAGES := libegl1 libgl1 libdbus-1-3 libfontconfig1 libglib2.0-0 libxkbcommon-x11-0 libxcb-cursor0 \
 	libxcb-icccm4 libxcb-keysyms1 libxcb-shape0 fonts-inter
 X_PACKAGES := xvfb xdotool chromium
+INSTALLER_PACKAGES := nsis gcc-mingw-w64-x86-64-win32
+WINE_PACKAGES := wine wine64 xvfb xauth xdotool
 
-.PHONY: run test lint bench soak pictures torch qt-packages x-packages
+.PHONY: run test lint installer test-windows bench soak pictures torch qt-packages x-packages
 
 run: qt-packages $(VENV)/.app
 	$(BIN)/nnbuilder $(ARGS)
@@ -20,6 +22,15 @@ lint: $(VENV)/.test
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+
+installer: qt-packages $(VENV)/.test
+	@command -v micromamba >/dev/null || { echo "This needs micromamba on PATH. See docs/installing.md."; exit 1; }
+	$(call apt_install,$(INSTALLER_PACKAGES))
+	$(BIN)/python -m installer.build
+
+test-windows: installer
+	$(call apt_install,$(WINE_PACKAGES))
+	xvfb-run -a -n 77 -s "-screen 0 1920x1080x24" $(BIN)/pytest -v -rP tests/windows $(ARGS)
 
 # `make bench ONLY=training` runs one benchmark. `make bench ONLY=quality TABLES=folder` compares on your own tables.
 bench: x-packages torch $(VENV)/.catboost

@@ -184,7 +184,7 @@ SMALL = nnbuilder.train(nnbuilder.from_arrays(FRAME[["a", "b"]], np.arange(40) %
 )
 def test_what_is_unlike_training_is_named_once(tmp_path, change, in_a_file, in_python):
     rows = change(FRAME)
-    (doubt,) = predicted(tmp_path, rows.to_csv(index=False), SMALL)[1]
+    (doubt,) = predicted(tmp_path, rows.to_csv(index=False, lineterminator="\n"), SMALL)[1]
     assert in_a_file in doubt
     with pytest.warns(nnbuilder.PredictionWarning, match=in_python) as caught:
         assert len(SMALL.predict(rows)) == len(rows)

@@ -1,0 +1,1 @@
+"""The recipe for the Windows installer, which is built on Linux."""
