@@ -8,7 +8,7 @@ from itertools import islice
 import numpy as np
 from numpy.typing import NDArray
 
-from nnbuilder.data.cells import is_number, label_key, may_be_missing, quoted
+from nnbuilder.data.cells import is_number, label_key, loose_key, may_be_missing, quoted
 from nnbuilder.data.options import Origin, line_of, line_ranges, line_ranges_text
 from nnbuilder.data.reader.encodings import ENCODINGS
 from nnbuilder.data.reader.labels import grouped
@@ -121,7 +121,7 @@ def _about_spellings(column: Column) -> Iterator[Remark]:
     name = quoted(column.name)
     if column.respelled:
         spelling, more = column.respelled[0], len(column.respelled) - 1
-        label = next((label for label in column.labels if label_key(label) == label_key(spelling)), None)
+        label = next((label for label in column.labels if loose_key(label) == loose_key(spelling)), None)
         if label is not None:
             others = f" So {'is 1 more spelling' if more == 1 else f'are {more:,} more'} of its labels." * bool(more)
             message = f"In {name}, {quoted(spelling)} is read as {quoted(label)}.{others}"

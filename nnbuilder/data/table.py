@@ -89,8 +89,10 @@ class Column:
         """The same as a category, whose labels keep the spelling that they had in the file."""
         if self.kind != "number" or not self.respelled:
             return self.as_category
-        spellings = {number_text(float(text.replace(",", "."))): text for text in self.respelled}
-        return replace(self.as_category, labels=tuple(spellings.get(each, each) for each in self.as_category.labels))
+        spellings = {number_text(float(text.replace(",", "."))): text for text in reversed(self.respelled)}
+        labels = tuple(spellings.get(each, each) for each in self.as_category.labels)
+        merged = tuple(text for text in self.respelled if text not in spellings.values())
+        return replace(self.as_category, labels=labels, respelled=merged)
 
 
 @dataclass(frozen=True, eq=False)

@@ -122,22 +122,22 @@ def test_without_pyarrow_the_refusal_gives_the_pip_line(tmp_path, monkeypatch):
         load(path)
 
 
+def in_code_page(folder, encoding, words):
+    x, y, *classes = words.split()
+    content = f"{x};{y}\r\n" + "".join(f"{row % 7},5;{classes[row % 2]}\r\n" for row in range(40))
+    return written(folder, "t.csv", content.encode(encoding))
+
+
 @pytest.mark.parametrize(
     ("encoding", "words"),
     [
         ("gbk", "温度 结果 合格 不合格"),
         ("gbk", "a y 是 否"),
         ("big5", "溫度 結果 合格 不合格"),
-        ("cp932", "長さ 判定 はい いいえ"),
+        ("cp932", "名前 結果 合格 不合格"),
         ("cp949", "온도 결과 합격 불합격"),
-        ("cp1251", "длина итог годен брак"),
-        ("cp1251", "цена y a b"),
-        ("cp1253", "μήκος αποτέλεσμα ναι όχι"),
         ("cp1254", "ağırlık sonuç başarılı kötü"),
-        ("cp1254", "yaş şehir İzmir Ankara"),
-        ("cp1250", "długość wynik dobry zły"),
-        ("cp1250", "wiek miasto Łódź Gdańsk"),
-        ("cp1250", "wysokość wynik tak nie"),
+        ("cp1252", "Größe y à é"),
         ("cp1252", "fee(£) °C a b"),
         ("cp1252", "µg/m³ m² €1-5 €5+"),
         ("cp1252", "Größe Qualität schön übel"),
@@ -149,8 +149,59 @@ def test_without_pyarrow_the_refusal_gives_the_pip_line(tmp_path, monkeypatch):
     ],
 )
 def test_a_code_page_is_found_and_named(encoding, words, tmp_path):
-    x, y, *classes = words.split()
-    content = f"{x};{y}\r\n" + "".join(f"{row % 7},5;{classes[row % 2]}\r\n" for row in range(40))
-    data = load(written(tmp_path, "t.csv", content.encode(encoding)))
-    assert (data.table.names, set(data.classes)) == ((x, y), set(classes))
+    data = load(in_code_page(tmp_path, encoding, words))
+    assert {*data.table.names, *data.classes} == set(words.split())
     assert data.origin.detected.encoding in data.remarks[-1].message
+
+
+@pytest.mark.parametrize(
+    ("encoding", "words"),
+    [
+        ("cp932", "長さ 判定 はい いいえ"),
+        ("cp1251", "длина итог годен брак"),
+        ("cp1251", "цена y a b"),
+        ("cp1253", "μήκος αποτέλεσμα ναι όχι"),
+        ("cp1254", "yaş şehir İzmir Ankara"),
+        ("cp1255", "אורך תוצאה כן לא"),
+        ("cp1256", "الطول النتيجة نعم لا"),
+        ("cp1250", "długość wynik dobry zły"),
+        ("cp1250", "wiek miasto Łódź Gdańsk"),
+        ("cp1250", "wysokość wynik tak nie"),
+        ("cp1250", "výška město Plzeň Třebíč"),
+    ],
+)
+def test_another_code_page_is_asked_for_and_shown_by_a_word(encoding, words, tmp_path):
+    with pytest.raises(Refusal, match="which encoding") as caught:
+        load(path := in_code_page(tmp_path, encoding, words))
+    (remedy,) = [remedy for remedy in caught.value.remedies if remedy.keywords == {"encoding": encoding}]
+    assert any(word in remedy.label for word in words.split() if not word.isascii())
+    data = load(path, options=remedy.options)
+    assert {*data.table.names, *data.classes} == set(words.split())
+
+
+def test_the_systems_own_code_page_needs_no_question(tmp_path, monkeypatch):
+    monkeypatch.setattr("locale.getencoding", lambda: "cp1251")
+    assert load(in_code_page(tmp_path, "cp1251", "длина итог годен брак")).classes == ("брак", "годен")
+
+
+@pytest.mark.parametrize("name", ["t.arff", "t.parquet", "t.json", "t.ods"])
+def test_a_decimal_comma_leaves_a_formats_true_numbers_alone(name, tmp_path):
+    assert load(written(tmp_path, name, FILES[name]()), decimal="comma").table["size"].values[0] == 1.234
+
+
+@pytest.mark.parametrize("style", ["list", "indented", "lines"])
+def test_records_across_blocks_with_names_that_come_late(style, tmp_path, monkeypatch):
+    monkeypatch.setattr("nnbuilder.data.reader.sources.records.BLOCK", 50)
+    records = [{"y": 'a"},{' * (row % 2) + "b", **{f"x{n}": row * n for n in range(row // 9)}} for row in range(40)]
+    text = (
+        "\n".join(map(json.dumps, records))
+        if style == "lines"
+        else json.dumps(records, indent=style == "indented" or None)
+    )
+    table = load(written(tmp_path, "t.json", text.encode()), "y").table
+    assert [{name: cell for name in table.names if (cell := table[name].text(row))} for row in range(40)] == [
+        {name: str(cell) for name, cell in record.items()} for record in records
+    ]
+    line = text[: text.index("117")].count("\n") + 1
+    with pytest.raises(Refusal, match=f"Line {line} is not valid JSON"):
+        load(written(tmp_path, "t.json", text.replace("117", "oops").encode()))

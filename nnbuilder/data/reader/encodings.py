@@ -3,6 +3,9 @@
 import locale
 import re
 
+from nnbuilder.data.cells import quoted
+from nnbuilder.errors import Refusal, Remedy
+
 ENCODINGS = {
     "utf-8": "UTF-8",
     "utf-8-sig": "UTF-8 with a byte-order mark",
@@ -22,46 +25,57 @@ ENCODINGS = {
 }
 MOST_WORDS = 2_000
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16")
-_USUAL = ("cp1252", "cp1254")
+_CANDIDATES = tuple(name for name in ENCODINGS if name != "mac_roman")
+_UNASKED = (*_UNICODE, "cp1252", "cp1254", "cp932", "cp949", "gb18030", "big5hkscs")
+"""The other code pages would take a lone £ or é for one of their letters."""
 _BETWEEN_WORDS = bytes.maketrans(b',;"', b"   ")
 _LETTER = r"[^\W\d_¹²³¼½¾ªºµ]"
-# No language has control or private characters, a sign amid letters, two alphabets in a word, or five accents in a row.
+# Control characters; a sign, a capital or another script amid letters; four accents in a row; Turkish ş read as þ.
 _NO_TEXT = re.compile(
-    rf"[\x80-\x9f\ue000-\uf8ff]|{_LETTER}[¡-¬¯¹¼-¿‚ƒ„†‡ˆ‰ˇ˘˛˝]{_LETTER}|[a-z]³[a-z]|[a-z]þ |œ[æclmnprw]|[a-z]Ÿ|Ý[sz]"
-    r"|[A-Za-z][\u0370-\u06ff]|[\u0370-\u06ff][a-z]|[\xa1-\u02ff\u2010-\u2122]{5}|[‚ƒ][^\x00-\x7f]|[а-яά-ώ][А-ЯΑ-Ω]{2}"
-)
-# Western text seldom has a run of accents, a word of accents alone, or the letters that its neighbours' letters become.
-_SELDOM_WESTERN = re.compile(
-    r"[\x80-\uffff]{3}|(?:^| )[À-ÿ][^\x00-\x7f] |[Œ¯][a-zó]{2}|£[aouó]|[a-z]{3}[¹¿æ] |[aeiouy]³"
-    r"|[šžìø][a-zà-ÿ]|[a-z]õ[^e]"
+    rf"[\x80-\x9f\ue000-\uf8ff\ufffd]|{_LETTER}[¡-¬¯¶¹³¼-¿‚ƒ„†‡ˆ‰]{_LETTER}|[a-z][\u0370-\u06ff\u3400-\u9fff]+[a-z]"
+    r"|[\xa1-\u02ff]{4}|[‚ƒ][^\x00-\x7f]|[a-z][À-ÖŸ]|[a-z]þ\b"
 )
 
 
 def encoding_of(some: bytes) -> str | None:
-    """None if the bytes are no text. Other alphabets are candidates only if need be, as they take £ for a letter."""
+    """None if the bytes are no text. Asks if they are plainly not text in the encoding that was found."""
     if some.isascii() and b"\0" not in some:
         return "utf-8"
     import chardet
 
-    pages = ["cp1252"]
     if b"\0" not in some:
         # Numbers and repeats would drown the few words that tell.
         words = dict.fromkeys(some.translate(_BETWEEN_WORDS).split())
         some = b" ".join([word for word in words if not word.isascii()][:MOST_WORDS]) + b" \n\n\n"
         as_unicode = some.decode("utf-8", "replace")
         if 0 < 4 * as_unicode.count("\ufffd") <= len(re.findall("[^\x00-\x7f\ufffd]", as_unicode)):
-            return "utf-8"  # With a few faulty bytes, whose line will be named. A code page would garble all the rest.
-        pages = [name for name in ENCODINGS if name not in (*_UNICODE, "mac_roman") and _is_text(some, name)] or pages
-        if "cp1252" in pages and not _SELDOM_WESTERN.search(some.decode("cp1252", "replace")):
-            pages = [name for name in pages if name in (*_USUAL, locale.getencoding().lower())]
-    candidates = (*_UNICODE, *pages)
-    found = chardet.detect(some, include_encodings=candidates, compat_names=False, no_match_encoding=pages[0])
-    return found["encoding"]
+            return "utf-8"  # With a few faulty bytes, whose line will be named.
+    found = chardet.detect_all(some, ignore_threshold=True, include_encodings=_CANDIDATES, compat_names=False)
+    fit = {each["encoding"]: each["confidence"] for each in found if each["encoding"]}
+    encoding = next((name for name in fit if name in (*_UNASKED, locale.getencoding().lower())), next(iter(fit), None))
+    if encoding and encoding not in _UNICODE:
+        garbled = _garbled(some, encoding)
+        # A letter or two fit any alphabet.
+        if garbled or (len(some) > 10 and max(fit.values()) > max(0.04, 3 * fit[encoding])):
+            raise _which_encoding(some, (garbled or some.split())[0], encoding, list(fit))
+    return encoding
 
 
-def _is_text(words: bytes, encoding: str) -> bool:
-    """Among many words, an odd one proves nothing."""
-    try:
-        return 10 * len(_NO_TEXT.findall(words.decode(encoding))) < words.count(b" ")
-    except UnicodeError:
-        return False
+def _garbled(some: bytes, encoding: str) -> list[bytes]:
+    """The words that are no text in this encoding. Among many words, an odd one proves nothing."""
+    words = some.split()
+    garbled = [word for word in words if _NO_TEXT.search(word.decode(encoding, "replace"))]
+    return garbled if 10 * len(garbled) >= len(words) else []
+
+
+def _which_encoding(some: bytes, word: bytes, found: str, ranked: list[str]) -> Refusal:
+    def remedy(name: str) -> Remedy:
+        return Remedy(f"Read it as {quoted(word.decode(name, 'replace'))} ({ENCODINGS[name]})", {"encoding": name})
+
+    pages = (name for name in dict.fromkeys([*ranked, *_CANDIDATES]) if name not in _UNICODE)
+    fitting = [name for name in pages if name == found or not _garbled(some, name)]
+    return Refusal(
+        f"The file does not say which encoding it is in. As {found} it has words such as "
+        f"{quoted(word.decode(found, 'replace'))}, so name the right one, or save it again as UTF-8.",
+        *map(remedy, dict.fromkeys([*fitting[:3], found])),
+    )

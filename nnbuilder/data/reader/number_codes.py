@@ -42,11 +42,15 @@ def kind_of_numbers(name: str, numbers: Collection[str], distinct: int, rows: in
 
 
 def odd_spellings(spellings: Collection[str], mark: str) -> tuple[str, ...]:
-    """Those of a few numbers that would not be written back alike, such as 01 and 3.10. But 1.0 is just 1."""
+    """Those of a few numbers that would not be written back alike, such as 01 and 3.10. But 1.0 is just 1.
+
+    Where the same number is written plainly too, that spelling comes first.
+    """
     if len(spellings) > 2 * FEW_VALUES:
         return ()
-    odd = re.compile(rf"0[0-9]+|-?[0-9]+[{mark}][0-9]*[1-9]0+")
-    return tuple(text for text in spellings if odd.fullmatch(text))
+    odd = {text for text in spellings if re.fullmatch(rf"0[0-9]+|-?[0-9]+[{mark}][0-9]*[1-9]0+", text)}
+    plain = {cells.number_text(cells.read_number(text, mark)).replace(".", mark) for text in odd}
+    return (*sorted(plain.intersection(spellings) - odd), *sorted(odd))
 
 
 def _are_postcodes(name: str, numbers: Collection[str]) -> bool:

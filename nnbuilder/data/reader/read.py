@@ -87,11 +87,11 @@ def naming_sheet(sheet: str | None, sheets: Sequence[str], options: ReadOptions)
 
 
 def read_table(file: BinaryIO, options: ReadOptions, purpose: Purpose, progress: Progress) -> Reading:
-    source = converted(file, options, purpose.inputs or purpose.targets, _part(progress, 0, 0.7))
+    source = converted(file, options, purpose.inputs or purpose.targets, purpose.most_columns, _part(progress, 0, 0.7))
     if source:
         progress = _part(progress, 0.7, 1)
         text = survey(source.text, replace(options, encoding="utf-8"), progress)
-        text = replace(text, options=options, decimal=options.decimal or source.decimal)
+        text = replace(text, options=options, decimal=source.decimal or options.decimal)
     else:
         text = replace(survey(file, options, progress), decimal=options.decimal)
     known = source or Converted(file)
@@ -314,9 +314,9 @@ class _Reader:
     def _forced_kinds(self, names: Mapping[int, str]) -> dict[int, Kind]:
         if self.purpose.inputs is not None:
             return _by_place(self.purpose.inputs, names)
-        labelled: dict[int, Kind] = dict.fromkeys(
-            _by_place(for_columns(self.options.label_in, names.values()), names), "category"
-        )
+        exact = {name: () for name, way in self.options.spelling.items() if way == "exact"}
+        places = _by_place(for_columns(self.options.label_in, names.values()) | exact, names)
+        labelled: dict[int, Kind] = dict.fromkeys(places, "category")
         return {**self.declared, **labelled, **_by_place(self.options.kinds, names)}
 
     def _mark_for(self, column: TextColumn, trained: str | None) -> str | None:

@@ -15,6 +15,7 @@ from nnbuilder.errors import Refusal
 from nnbuilder.limits import FILE_BYTES
 
 ZIP = b"PK\x03\x04"
+DAMAGE = (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError)
 _STREAMS: dict[bytes, Callable[[BinaryIO], Any]] = {
     rb"\x1f\x8b": gzip.open,
     rb"BZh[1-9]1AY": bz2.open,
@@ -41,7 +42,7 @@ def unpacked(file: BinaryIO) -> Iterator[BinaryIO]:
     try:
         with opener(file) if opener else _member(file) as inner:
             yield inner
-    except (gzip.BadGzipFile, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, NotImplementedError) as error:
+    except DAMAGE as error:
         raise Refusal("The file is damaged or cut short, so it cannot be unpacked. Get or save it again.") from error
 
 

@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from nnbuilder.data.reader.sources.converted import Converted, tabbed
 from nnbuilder.data.table import Kind
 from nnbuilder.errors import Progress, Refusal
-from nnbuilder.limits import CELLS
+from nnbuilder.limits import CELLS, Limit
 
 START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
-_QUOTED = r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\""""
+_QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
 _CELL = re.compile(rf"(?:^|[,\t])\s*((?:[0-9]+\s+)?(?:{_QUOTED})|[^,\t%]*)")
 
 
-def read_arff(lines: Iterable[str], count: int, progress: Progress) -> Converted:
+def read_arff(lines: Iterable[str], count: int, columns: Limit, progress: Progress) -> Converted:
     numbered = enumerate((line.strip() for line in lines), 1)
     names: list[str] = []
     kinds: dict[int, Kind] = {}
@@ -34,6 +34,7 @@ def read_arff(lines: Iterable[str], count: int, progress: Progress) -> Converted
         raise Refusal("The ARFF file has no @data line.")
     if not names:
         raise Refusal("The ARFF file has no @attribute lines.")
+    columns.check(len(names))
     CELLS.check((count - number - 3) * len(names))
 
     def rows(header_lines: int) -> Iterator[list[str]]:

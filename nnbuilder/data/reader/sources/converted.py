@@ -18,6 +18,7 @@ class Converted:
     """UTF-8. Its lines are the source's lines, rows or records."""
     separator: str = "\t"
     decimal: str | None = None
+    """If the format settles it, whatever the options say."""
     names: list[str] | None = None
     """If the format keeps them apart from the rows."""
     kinds: Mapping[int, Kind] = field(default_factory=dict)

@@ -9,10 +9,12 @@ from nnbuilder.data.reader.decode import BLOCK, lines_of, survey
 from nnbuilder.data.reader.sources import arff, parquet, records, workbooks
 from nnbuilder.data.reader.sources.converted import Converted
 from nnbuilder.errors import Progress
-from nnbuilder.limits import FILE_BYTES
+from nnbuilder.limits import FILE_BYTES, Limit
 
 
-def converted(file: BinaryIO, options: ReadOptions, expected: Collection[str], progress: Progress) -> Converted | None:
+def converted(
+    file: BinaryIO, options: ReadOptions, expected: Collection[str], columns: Limit, progress: Progress
+) -> Converted | None:
     """None for a table that is plain text already. `expected` are names that the table is likely to have."""
     file.seek(0)
     start = file.read(BLOCK // 4)
@@ -26,8 +28,10 @@ def converted(file: BinaryIO, options: ReadOptions, expected: Collection[str], p
     text = survey(file, options, progress)
     with text.open() as stream:
         if is_arff:
-            return arff.read_arff(lines_of(stream), text.most_lines, progress)
-        return records.read_records(stream, options.decimal or ".", progress)
+            return arff.read_arff(lines_of(stream), text.most_lines, columns, progress)
+        return records.read_records(
+            stream, options.decimal or ".", columns, lambda _: progress(file.tell() / text.size)
+        )
 
 
 def with_random_access(file: BinaryIO) -> BinaryIO:

@@ -8,14 +8,15 @@ from nnbuilder.errors import Progress
 from nnbuilder.limits import CELLS
 
 
-def examine_ods(archive: zipfile.ZipFile, progress: Progress) -> dict[str, SheetFacts]:
+def examine_ods(archive: zipfile.ZipFile, progress: Progress) -> tuple[dict[str, SheetFacts], int]:
+    """Each sheet's facts, by its name; and the length of the text that is stored once but stands in many cells."""
     walk, parser = _Walk(), expat.ParserCreate()
-    parser.StartElementHandler = walk.enter
+    parser.StartElementHandler, parser.CharacterDataHandler = walk.enter, walk.count_text
     with archive.open("content.xml") as stream:
         while piece := stream.read(1 << 16):
             progress(0)
             parser.Parse(piece)
-    return walk.facts
+    return walk.facts, walk.repeated_text
 
 
 class _Walk:
@@ -23,12 +24,15 @@ class _Walk:
 
     def __init__(self) -> None:
         self.facts: dict[str, SheetFacts] = {}
+        # calamine holds all the sheets at once, so their cells add up.
+        self.repeated_text = self._repeats = self._filled = self._area = 0
         self._start_sheet("")
 
     def _start_sheet(self, name: str) -> None:
         self._merged: list[Range] = []
         self._sheet = self.facts[name] = SheetFacts(merged=self._merged)
-        self._row = self._next_row = self._column = self._width = self._filled = 0
+        self._row = self._next_row = self._column = self._width = 0
+        self._area_before = self._area
         self._is_hidden = False
 
     def enter(self, tag: str, attributes: dict[str, str]) -> None:
@@ -41,16 +45,20 @@ class _Walk:
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             column = self._column
             self._column += _count(attributes, "columns-repeated")
+            self._repeats = (self._next_row - self._row) * (self._column - column) - 1
+            self.count_text(attributes.get("office:string-value", ""))
             if "office:value-type" in attributes:
                 self._take(column, attributes)
             elif "table:formula" in attributes:
                 self._sheet.uncalculated.append(f"{_letters(column)}{self._row + 1}")
 
+    def count_text(self, text: str) -> None:
+        self.repeated_text += 0 if text.isspace() else max(0, self._repeats) * len(text)
+
     def _take(self, column: int, attributes: dict[str, str]) -> None:
         self._width, self._filled = max(self._width, self._column), self._filled + 1
-        (SPARSE_CELLS if self._next_row * self._width > 100 * self._filled else CELLS).check(
-            self._next_row * self._width
-        )
+        self._area = self._area_before + self._next_row * self._width
+        (SPARSE_CELLS if self._area > 100 * self._filled else CELLS).check(self._area)
         down, across = _count(attributes, "rows-spanned"), _count(attributes, "columns-spanned")
         if down * across > 1:
             self._merged.append(((self._row, column), (self._row + down - 1, column + across - 1)))

@@ -2,8 +2,8 @@
 
 import io
 import re
+import struct
 import zipfile
-import zlib
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
@@ -15,7 +15,7 @@ from xml.parsers.expat import ExpatError
 
 from nnbuilder.data.cells import is_number, name_key, quoted
 from nnbuilder.data.options import ReadOptions
-from nnbuilder.data.reader.sources.archives import ZIP, is_workbook_archive
+from nnbuilder.data.reader.sources.archives import DAMAGE, ZIP, is_workbook_archive
 from nnbuilder.data.reader.sources.converted import Converted, cell_text, tabbed
 from nnbuilder.data.reader.sources.ods_parts import examine_ods
 from nnbuilder.data.reader.sources.xlsx_parts import Range, SheetFacts, examine_xlsx
@@ -26,9 +26,13 @@ if TYPE_CHECKING:
     from python_calamine import CalamineSheet, CalamineWorkbook
 
 EXPANSION = Limit(100, "times its own size for what a large workbook unpacks to")
+SPARSE_XLS_CELLS = Limit(20_000_000, "cells in the sheets of an .xls that is nearly all empty")
 ROWS_GLANCED_AT = 30
 
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
+_DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\0\0..[\0\1]\0.\0.[\0\1])\0\0", re.DOTALL)
+"""The record in which each sheet of an .xls gives its first and last row and column."""
+_DAMAGE = (*DAMAGE, KeyError, RuntimeError, UnicodeError, ParseError, ExpatError)
 _NOTES = re.compile(
     r"readme|notes?|about|info(rmation)?|cover|contents|instructions?|legend|metadata|codebook|descriptions?"
     r"|(data)?dictionary|glossary|sources?"
@@ -130,14 +134,16 @@ def _filled(sheet: "CalamineSheet", merged: Sequence[Range]) -> Iterator[list[An
     for (top, first), (bottom, last) in merged:
         if 0 <= first - left < sheet.width:
             starting[top].append((bottom, first - left, min(last - left + 1, sheet.width)))
-    going: list[tuple[int, int, int, Any]] = []
+    going: dict[int, tuple[int, int, Any]] = {}
     for number, row in enumerate(sheet.iter_rows()):
         if going or number in starting:
             is_alone = sum(cell != "" for cell in row) == 1 and not going
-            fresh = [(*each, row[each[1]]) for each in starting[number] if not is_alone or each[2] - each[1] == 1]
-            for _, first, stop, cell in (going := going + fresh):
+            for bottom, first, stop in starting[number]:
+                if not is_alone or stop - first == 1:
+                    going[first] = bottom, stop, row[first]
+            for first, (_, stop, cell) in going.items():
                 row[first:stop] = [cell] * (stop - first)
-            going = [each for each in going if each[0] > number]
+            going = {first: each for first, each in going.items() if each[0] > number}
         yield row
 
 
@@ -148,19 +154,15 @@ def _opened(file: BinaryIO, progress: Progress) -> Iterator[tuple["CalamineWorkb
     damaged = "The workbook is damaged, or is not an .xlsx, .xls or .ods file. Save it again as .xlsx or CSV."
     try:
         file.seek(0)
-        facts = _examine(file, progress) if file.read(4) == ZIP else {}
+        facts = _examine(file, progress) if file.read(4) == ZIP else _examine_xls(file)
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
             yield book, defaultdict(SheetFacts, facts)
     except PasswordError as error:
         raise Refusal("The workbook has a password. Save a copy without one.") from error
-    except (CalamineError, zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, UnicodeError) as error:
-        raise Refusal(damaged) from error
-    except (KeyError, ParseError, ExpatError) as error:
-        raise Refusal(damaged) from error
     except BaseException as error:
         # A Rust panic arrives as a class that cannot be imported.
-        if type(error).__name__ == "PanicException":
+        if isinstance(error, (CalamineError, *_DAMAGE)) or type(error).__name__ == "PanicException":
             raise Refusal(damaged) from error
         raise
 
@@ -172,7 +174,25 @@ def _examine(file: BinaryIO, progress: Progress) -> dict[str, SheetFacts]:
         if not is_workbook_archive(archive):
             raise Refusal("This archive is not a workbook. Unpack it, or save the table as .xlsx or CSV.")
         unpacked = sum(part.file_size for part in archive.infolist())
-        FILE_BYTES.check(unpacked)
-        if unpacked > 20_000_000:
-            EXPANSION.check(unpacked // size)
-        return (examine_ods if "content.xml" in archive.namelist() else examine_xlsx)(archive, progress)
+        _check_unpacked(unpacked, size)
+        if "content.xml" not in archive.namelist():
+            return examine_xlsx(archive, progress)
+        facts, repeated_text = examine_ods(archive, progress)
+        _check_unpacked(unpacked + repeated_text, size)
+        return facts
+
+
+def _check_unpacked(unpacked: int, size: int) -> None:
+    FILE_BYTES.check(unpacked)
+    if unpacked > 20_000_000:
+        EXPANSION.check(unpacked // size)
+
+
+def _examine_xls(file: BinaryIO) -> dict[str, SheetFacts]:
+    """calamine holds the rectangles of all its sheets at once. A filled cell takes some bytes of the file."""
+    FILE_BYTES.check(size := file.seek(0, io.SEEK_END))
+    file.seek(0)
+    spans = (struct.unpack("<IIHH", record) for record in _DIMENSIONS.findall(file.read()))
+    if (area := sum(max(0, bottom - top) * max(0, right - left) for top, bottom, left, right in spans)) > size:
+        SPARSE_XLS_CELLS.check(area)
+    return {}
