@@ -41,8 +41,8 @@ _GROUPED = {
 _WIDE = str.maketrans("０１２３４５６７８９．，＋－％−", "0123456789.,+-%-")
 _INFINITY = re.compile(r"[-+]?(?:inf|infinity|∞)", re.IGNORECASE)
 
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
+MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = (
     rf"(?:\d{{4}}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.]\d\d(?:\d\d)?|(?:19|20)\d\d[-/][01]\d|[01]?\d/(?:19|20)\d\d"
     rf"|\d\d?(?:st|nd|rd|th|\.)?[- /]?{_MONTH}[- /,]*\d{{2,4}}|{_MONTH}[- ](?:\d\d?(?:st|nd|rd|th)?,? )?\d{{2,4}})"
@@ -160,7 +160,7 @@ def _calendar_day(text: str, day_first: bool) -> tuple[int, int, int]:
     year, rest = int(written_year), [*map(int, parts), 1]
     year += 0 if year > 99 else 1900 if year > 68 else 2000
     if name := re.search(_MONTH, text):
-        return year, _MONTHS.index(name[0][:3]) + 1, rest[0]
+        return year, MONTHS.index(name[0][:3]) + 1, rest[0]
     month, day = rest[:2]
     is_year_last = len(parts) == 2 and not text[:4].isdigit()
     return (year, day, month) if is_year_last and (month > 12 or (day_first and day <= 12)) else (year, month, day)

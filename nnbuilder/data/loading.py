@@ -57,11 +57,11 @@ def load(
 
     The further keywords are the fields of `ReadOptions`.
     """
-    options, ignore = _with_missing(options.changed(**reading), missing), _several(ignore)
+    options = options.changed(missing=options.missing + as_texts(missing), **reading)
+    request = _Request(file_name(source), options, _several(target), _several(ignore), task)
     if is_sample(source):
-        return _adjusted(make_sample(str(source).removeprefix(SAMPLE_PREFIX)), target, ignore, task, options)
+        return request.adjusted(make_sample(str(source).removeprefix(SAMPLE_PREFIX)))
     with opened(source) as file:
-        request = _Request(file_name(source), options, _several(target or ()), ignore, task)
         return request.proven(file, progress, str(Path(source).absolute()), None)
 
 
@@ -77,12 +77,11 @@ def load_text(
     **reading: Any,
 ) -> Dataset:
     """Read cells pasted from a spreadsheet, or any table held as text."""
-    options, ignore = (
-        replace(_with_missing(options.changed(**reading), missing), encoding="utf-8-sig"),
-        _several(ignore),
-    )
+    options = options.changed(missing=options.missing + as_texts(missing), **reading | {"encoding": "utf-8-sig"})
     file = io.BytesIO(text.encode("utf-8-sig", errors="replace"))
-    return _Request("Pasted cells", options, _several(target or ()), ignore, task).proven(file, progress, None, text)
+    return _Request("Pasted cells", options, _several(target), _several(ignore), task).proven(
+        file, progress, None, text
+    )
 
 
 def sheet_names(path: PathLike) -> tuple[str, ...]:
@@ -180,6 +179,19 @@ class _Request:
             data = self._read(file, progress)
         return replace(data, origin=data.origin and replace(data.origin, path=path, text=text))
 
+    def adjusted(self, sample: Dataset) -> Dataset:
+        for code in self.options.missing:
+            sample = with_missing_code(sample, code)
+        if self.options.missing_in:
+            sample = with_missing_in(sample, self.options.missing_in)
+        for name, kind in self.options.kinds.items():
+            sample = with_kind(sample, name, kind)
+        if self.targets or self.task:
+            sample = with_target(sample, self.targets or sample.targets, self.task)
+        for name in self.ignore:
+            sample = with_role(sample, name, use=False)
+        return sample
+
     def _changed(self, target: str | None = None, task: Task | None = None, **reading: Any) -> "_Request":
         targets = self.targets if target is None else [target]
         return replace(self, options=self.options.changed(**reading), targets=targets, task=task or self.task)
@@ -264,25 +276,5 @@ def _input_columns(x: Any) -> Sequence[Column]:
     return columns
 
 
-def _adjusted(
-    data: Dataset, target: Names | None, ignore: Sequence[str], task: Task | None, options: ReadOptions
-) -> Dataset:
-    for code in options.missing:
-        data = with_missing_code(data, code)
-    if options.missing_in:
-        data = with_missing_in(data, options.missing_in)
-    for name, kind in options.kinds.items():
-        data = with_kind(data, name, kind)
-    if target or task:
-        data = with_target(data, target or data.targets, task)
-    for name in ignore:
-        data = with_role(data, name, use=False)
-    return data
-
-
-def _several(names: Names) -> Sequence[str]:
-    return [names] if isinstance(names, str) else list(names)
-
-
-def _with_missing(options: ReadOptions, missing: str | Sequence[str | float]) -> ReadOptions:
-    return replace(options, missing=(*options.missing, *as_texts(missing)))
+def _several(names: Names | None) -> Sequence[str]:
+    return [names] if isinstance(names, str) and names else list(() if names is None else names)

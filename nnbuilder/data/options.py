@@ -36,6 +36,7 @@ class ReadOptions:
     """Spellings and codes for a missing cell, besides the usual ones."""
     kinds: Mapping[str, Kind] = field(default_factory=dict)
     skip_lines: tuple[LineRange, ...] = ()
+    """May be given as text, such as "2,7-9", or as line numbers."""
     pad_rows: bool = False
     """A row that is too short ends in missing cells."""
     keep_totals: bool = False
@@ -48,6 +49,14 @@ class ReadOptions:
     """By column, one of `SPELLINGS`."""
 
     def __post_init__(self) -> None:
+        if self.header not in (None, True, False):
+            raise Refusal(f"header must be True or False, not {self.header!r}.")
+        for name in "sheet", "separator", "encoding", "decimal":
+            object.__setattr__(self, name, None if (value := getattr(self, name)) is None else str(value))
+        object.__setattr__(self, "missing", as_texts(self.missing))
+        object.__setattr__(self, "skip_lines", _as_ranges(self.skip_lines))
+        if not isinstance(self.kinds, Mapping) or not all(isinstance(name, str) for name in self.kinds):
+            raise Refusal(f"kinds must map columns to types, as in {{'zip': 'category'}}; not {self.kinds!r}.")
         for name in "missing_in", "label_in":
             object.__setattr__(self, name, _by_column(getattr(self, name)))
         spelling = {column: ways[-1] for column, ways in _by_column(self.spelling).items() if ways}
@@ -72,14 +81,9 @@ class ReadOptions:
         return any(start <= last and (end is None or first <= end) for start, end in self.skip_lines)
 
     def changed(self, **keywords: Any) -> "ReadOptions":
-        """The keywords are the fields. `skip_lines` may also be text, such as "2,7-9".
-
-        What is said of single columns adds to what was said before.
-        """
+        """The keywords are the fields. What is said of single columns adds to what was said before."""
         if unknown := keywords.keys() - vars(self).keys():
             raise Refusal(f'There is no option "{min(unknown)}". The options are: {", ".join(vars(self))}.')
-        if isinstance(lines := keywords.get("skip_lines"), str):
-            keywords["skip_lines"] = parse_line_ranges(lines)
         for name in keywords.keys() & {"missing_in", "label_in", "spelling"}:
             keywords[name] = _by_column(getattr(self, name), keywords[name])
         return replace(self, **keywords)
@@ -126,9 +130,6 @@ def for_columns(by_column: Mapping[str, Sequence[str]], names: Collection[str]) 
             pairs.append((name, whole[len(name) + 1 :]))
     found = find_names(dict(pairs), names)
     return _by_column(*({found[name]: value} for name, value in pairs))
-
-
-AUTOMATIC = ReadOptions()
 
 
 @dataclass(frozen=True)
@@ -195,6 +196,15 @@ def parse_line_ranges(text: str) -> tuple[LineRange, ...]:
     return tuple(ranges)
 
 
+def _as_ranges(lines: Any) -> tuple[LineRange, ...]:
+    parts = lines if isinstance(lines, Iterable) and not isinstance(lines, str) else [lines]
+    texts = [
+        f"{part[0]}-{part[1] or ''}" if isinstance(part, tuple | list) and len(part) == 2 else str(part)
+        for part in parts
+    ]
+    return parse_line_ranges(",".join(texts)) if texts else ()
+
+
 def line_ranges_text(ranges: Iterable[LineRange]) -> str:
     return ",".join(str(first) if first == last else f"{first}-{last or ''}" for first, last in ranges)
 
@@ -206,3 +216,6 @@ def line_ranges(lines: Iterable[int]) -> list[LineRange]:
         follows = bool(ranges) and ranges[-1][1] == line - 1
         ranges.append((ranges.pop()[0] if follows else line, line))
     return ranges
+
+
+AUTOMATIC = ReadOptions()

@@ -91,13 +91,6 @@ class Split:
         return stretches
 
 
-def firsts_of(numbers: Rows) -> Rows:
-    """Where each of 0, 1, 2, … first stands. It needs no sorting."""
-    firsts = np.full(numbers.max(initial=-1) + 1, len(numbers))
-    np.minimum.at(firsts, numbers, np.arange(len(numbers)))
-    return firsts
-
-
 def spread_over(count: int, most: int) -> Rows:
     """Up to `most` of `count` places, evenly from the first to the last."""
     return np.linspace(0, count - 1, min(count, most)).astype(np.intp)

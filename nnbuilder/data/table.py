@@ -79,9 +79,12 @@ class Column:
         if self.kind != "number":
             return replace(self, kind="category")
         present = ~self.is_missing
-        distinct, inverse = np.unique(self.values[present], return_inverse=True)
+        distinct = np.unique(values := self.values[present])
         codes = np.full(len(self.values), -1, np.int32)
-        codes[present] = inverse
+        # Looking a few classes up is quicker than sorting the rows.
+        codes[present] = (
+            distinct.searchsorted(values) if len(distinct) < 50 else np.unique(values, return_inverse=True)[1]
+        )
         labels = tuple(map(number_text, distinct))
         return replace(self, kind="category", values=codes, labels=labels, respelled=())
 

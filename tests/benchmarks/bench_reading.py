@@ -1,14 +1,17 @@
-"""Reading large CSV files, against pandas.read_csv: time, peak memory and the longest hold of the GIL."""
+"""Reading large files, against pandas: time, and for CSV the peak memory and the longest hold of the GIL."""
 
 import subprocess
 import sys
 import tempfile
 import threading
+from functools import partial
 from pathlib import Path
 from time import perf_counter, sleep
 
 import numpy as np
 import pandas as pd
+import xlwt
+from scipy.io.arff import loadarff
 
 from nnbuilder.data.loading import load
 from tests.benchmarks.timing import interleaved, print_table
@@ -59,6 +62,38 @@ def measure(title, path):
     yield f"{title}: longest wait", f"{1000 * longest_wait(path):.0f} ms", "", "", "at most 50 ms"
 
 
+def write_arff(table, path):
+    attributes = "".join(f"@attribute {name} real\n" for name in table)
+    path.write_text(f"@relation table\n{attributes}@data\n{table.to_csv(index=False, header=False)}")
+
+
+def write_xls(table, path):
+    sheet = (book := xlwt.Workbook()).add_sheet("Data")
+    for row, cells in enumerate([list(table), *table.to_numpy().tolist()]):
+        for column, cell in enumerate(cells):
+            sheet.write(row, column, cell)
+    book.save(path)
+
+
+def other_formats(folder):
+    to_csv, to_json = partial(pd.DataFrame.to_csv, index=False), partial(pd.DataFrame.to_json, orient="records")
+    to_excel, read_excel = partial(pd.DataFrame.to_excel, index=False), partial(pd.read_excel, engine="calamine")
+    formats = [
+        *((f".csv.{ending}", 100_000, to_csv, pd.read_csv) for ending in ("gz", "bz2", "xz", "zip")),
+        (".json", 100_000, to_json, pd.read_json),
+        (".parquet", 100_000, pd.DataFrame.to_parquet, pd.read_parquet),
+        (".arff", 100_000, write_arff, loadarff),
+        (".xlsx", 50_000, to_excel, read_excel),
+        (".xls", 50_000, write_xls, read_excel),
+        (".ods", 5_000, to_excel, read_excel),
+    ]
+    _, table = next(tables())
+    for ending, rows, write, read in formats:
+        write(table[:rows], path := Path(folder, f"table{ending}"))
+        ours, peer = interleaved(partial(load, path), partial(read, path), rounds=3)
+        yield f"{ending}, {rows:,} × 10", f"{ours:.2f} s", f"{peer:.2f} s", f"{ours / peer:.2f}×"
+
+
 def main():
     rows = []
     with tempfile.TemporaryDirectory() as folder:
@@ -67,7 +102,8 @@ def main():
             header, body = tenth.to_csv(index=False).split("\n", 1)
             path.write_text(header + "\n" + body * 10)
             rows += measure(title, path)
-    print_table("Reading a CSV file", ["What", "nnbuilder", "pandas", "Ratio", "Target"], rows)
+        print_table("Reading a CSV file", ["What", "nnbuilder", "pandas", "Ratio", "Target"], rows)
+        print_table("Other formats", ["File", "nnbuilder", "pandas, or SciPy for ARFF", "Ratio"], other_formats(folder))
 
 
 if __name__ == "__main__":

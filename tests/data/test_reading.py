@@ -374,6 +374,17 @@ def test_reading_again_with_a_correction(read):
     assert (len(again.table), again.targets, again.features) == (5, ("price",), ("size", "sold"))
 
 
+@pytest.mark.parametrize("lines", ["2-3", [2, 3], range(2, 4), np.array([3, 2]), [(2, 3)], ["2", 3]])
+def test_lines_to_skip_as_python_would_give_them(lines):
+    assert cells_of(load_text(CLEAN, skip_lines=lines)) == ROWS[2:]
+
+
+def test_options_of_another_type_are_understood_or_refused():
+    assert load_text(CLEAN, options=ReadOptions(missing=980, skip_lines=2)).table["price"].text(0) == ""
+    with pytest.raises(Refusal, match="True or False"):
+        load_text(CLEAN, header="no")
+
+
 def test_line_ranges():
     assert parse_line_ranges("2, 7-9,125-") == ((2, 2), (7, 9), (125, None))
     for wrong in ("", "0", "5-3", "x"):

@@ -27,7 +27,7 @@ ARFF = """% A note, with a "quote
 
 @data
 1.234, 'Le Mans', a
-?,Orléans,b % a remark
+?\t,Orléans,b % a remark, with a comma
 % between rows
 {0 7, 1 "a,b"}
 2.5,"Le Mans",b

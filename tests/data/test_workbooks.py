@@ -6,10 +6,12 @@ import pytest
 import xlwt
 from odf import table as odf
 from odf.opendocument import OpenDocumentSpreadsheet
+from odf.text import P
 
 from nnbuilder.data.loading import apply_remedy, load, sheet_names
 from nnbuilder.data.options import Ambiguity, ReadOptions
 from nnbuilder.errors import Refusal
+from tests.formats.capped import refusals_within_half_a_gigabyte
 
 ROWS = [["x", "cost", "y"], [1.234, "1,5", True], [None, "#N/A", False], [7, "2,25", True]]
 
@@ -64,7 +66,7 @@ def test_a_choice_of_sheet(path):
     workbook(path, One=ROWS, Two=[["a", "b"], [5, 0], [3, 1]])
     assert sheet_names(path) == ("One", "Two")
     first = load(path)
-    for data in (load(path, options=ReadOptions(sheet=name)) for name in ("two", "2")):
+    for data in (load(path, options=ReadOptions(sheet=name)) for name in ("two", "2", 2)):
         assert data.table.names == apply_remedy(first, first.remarks[0]).table.names == ("a", "b")
         assert data.origin.sheets == ("One", "Two")
     with pytest.raises(Refusal, match="One, Two"):
@@ -107,6 +109,33 @@ def test_a_small_file_cannot_take_much_memory(tmp_path, rows):
     path = workbook(tmp_path / "book.xlsx", Data=ROWS)
     with pytest.raises(Refusal, match="The limit is"):
         load(with_part(path, SHEET, lambda xml: xml.replace(b"</sheetData>", rows + b"</sheetData>")))
+
+
+def ods_with(path, *sheets):
+    """Each sheet is one cell of text, which stands for so many rows and columns."""
+    book = OpenDocumentSpreadsheet()
+    for place, (text, rows, columns) in enumerate(sheets):
+        book.spreadsheet.addElement(sheet := odf.Table(name=f"s{place}"))
+        sheet.addElement(row := odf.TableRow(numberrowsrepeated=rows))
+        row.addElement(cell := odf.TableCell(valuetype="string", numbercolumnsrepeated=columns))
+        cell.addElement(P(text=text))
+    book.save(str(path))
+    return path
+
+
+def test_nor_can_an_ods_or_an_xls(tmp_path):
+    paths = [
+        ods_with(tmp_path / "cells.ods", ("a", 1_000_000, 1_000)),
+        ods_with(tmp_path / "sheets.ods", *[("a", 3_000, 1_000)] * 40),
+        ods_with(tmp_path / "text.ods", ("a" * 5_000, 100_000, 1)),
+        tmp_path / "corners.xls",
+    ]
+    book = xlwt.Workbook()
+    for sheet in map(book.add_sheet, "abc"):
+        sheet.write(0, 0, 1)
+        sheet.write(65_535, 255, 1)
+    book.save(paths[-1])
+    assert [line[:12] for line in refusals_within_half_a_gigabyte(paths)] == ["The limit is"] * 4
 
 
 def test_a_range_that_is_only_claimed_or_formatted_does_no_harm(tmp_path):

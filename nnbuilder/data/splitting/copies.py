@@ -5,7 +5,7 @@ from numpy.typing import NDArray
 
 from nnbuilder.caching import weak_cache
 from nnbuilder.data.dataset import Dataset
-from nnbuilder.data.splits import Rows, Units, firsts_of
+from nnbuilder.data.splits import Rows, Units
 from nnbuilder.data.table import Column
 
 LEAST_PATTERNS = 30
@@ -22,15 +22,17 @@ MIXER = np.uint64(0x9E3779B97F4A7C15)
 def copies_in(data: Dataset) -> Units | None:
     """For each row, the first row that it is a copy of, or itself. None if there are no copies."""
     inputs, targets = ([data.table[name] for name in names] for names in (data.features, data.targets))
-    if not inputs or data.recipe or data.painted:
+    if not inputs or not len(data.table) or data.recipe or data.painted:
         return None
     digests = _digests(inputs)
     rising = np.sort(digests)
-    patterns = 1 + int(np.count_nonzero(rising[1:] != rising[:-1]))
+    is_new = np.append(True, rising[1:] != rising[:-1])
+    patterns = int(np.count_nonzero(is_new))
     if patterns == len(digests) or (patterns < LEAST_PATTERNS and not any(_is_measured(c, patterns) for c in inputs)):
         return None
-    _, pattern, times = np.unique(digests, return_inverse=True, return_counts=True)
-    firsts = firsts_of(pattern)
+    order, starts = _order(digests), np.flatnonzero(is_new)
+    firsts, times, pattern = order[starts], np.diff(starts, append=len(order)), np.empty_like(order)
+    pattern[order] = np.repeat(np.arange(patterns), times)
     answers = _digests(targets)
     agrees = np.bincount(pattern, answers != answers[firsts][pattern]) == 0
     # How many such rows the table would have if its columns were independent.
@@ -62,6 +64,13 @@ def _digests(columns: list[Column]) -> NDArray[np.uint64]:
         digests ^= digests >> np.uint64(29)
         digests *= MIXER
     return digests
+
+
+def _order(digests: NDArray[np.uint64]) -> Rows:
+    """A stable argsort. Sorting with each row's number in the low bits is several times as fast, and nearly does it."""
+    low = np.uint64(2 ** len(digests).bit_length() - 1)
+    nearly: Rows = (np.sort(digests & ~low | np.arange(len(digests), dtype=np.uint64)) & low).astype(np.intp)
+    return nearly[np.argsort(digests[nearly], kind="stable")]
 
 
 def _share(columns: list[Column], rows: Rows) -> NDArray[np.float64]:

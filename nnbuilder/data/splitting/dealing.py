@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnbuilder.data.dataset import Dataset
-from nnbuilder.data.splits import FIT, HELD_OUT, NO_TARGET, VALIDATION, Roles, Rows, Split, Units, firsts_of
+from nnbuilder.data.splits import FIT, HELD_OUT, NO_TARGET, VALIDATION, Roles, Rows, Split, Units
 
 VALIDATION_SHARE = 0.15
 MOST_VALIDATION_ROWS = 5_000
@@ -31,8 +31,9 @@ def deal(data: Dataset, rows: Rows, units: Units | None, share: float, seed: int
     if data.classes:
         # A class that only validation rows have would never be learned.
         is_fitted = np.bincount(data.class_codes[roles == FIT], minlength=len(data.classes)) > 0
-        by_unit[unit[(roles[rows] == VALIDATION) & ~is_fitted[data.class_codes[rows]]]] = FIT
-        roles[rows] = by_unit[unit]
+        if not is_fitted.all():
+            by_unit[unit[(roles[rows] == VALIDATION) & ~is_fitted[data.class_codes[rows]]]] = FIT
+            roles[rows] = by_unit[unit]
     return roles
 
 
@@ -68,9 +69,14 @@ def _units(data: Dataset, rows: Rows, units: Units | None) -> tuple[Rows, Rows]:
     if units is None:
         return rows, np.arange(len(rows))
     strata = _strata(data, rows)
-    by_rarity = np.argsort(np.bincount(strata).argsort().argsort().astype(np.int16)[strata], kind="stable")
-    unit = (np.bincount(units[rows]) > 0).cumsum()[units[rows]] - 1
-    return rows[by_rarity[firsts_of(unit[by_rarity])]], unit
+    is_used = np.zeros(units.max(initial=0) + 1, bool)
+    is_used[own := units[rows]] = True
+    unit = (is_used.cumsum() - 1)[own]
+    # The least of these numbers in a unit is its first row of its rarest class.
+    ranks = (np.bincount(strata).argsort().argsort() << 32)[strata] | np.arange(len(rows))
+    least = np.full(np.count_nonzero(is_used), np.iinfo(np.int64).max)
+    np.minimum.at(least, unit, ranks)
+    return rows[least & 0xFFFFFFFF], unit
 
 
 def _strata(data: Dataset, rows: Rows) -> NDArray[np.int16]:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from nnbuilder.caching import weak_cache
+from nnbuilder.data.cells import MONTHS
 from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.dates import seconds_of
 from nnbuilder.data.ids import name_words
@@ -17,7 +18,6 @@ IN_ORDER = 0.85
 """The share of the steps that must go one way. A table of several series goes back once for each."""
 ALIKE = 0.3
 """A shuffled table is a series too if the targets of rows that are next in time correlate this much."""
-MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 _PARTS = [re.compile(rf"(.* )?({words})") for words in ("year|yr", "month|mnth|mon", "day|day of month", "hour|hr")]
 _BIRTH = re.compile(r"birth|born|\bdob\b|\bbday\b")
 

@@ -11,7 +11,7 @@ from nnbuilder.limits import CELLS, Limit
 START = re.compile(rb"(?:\xef\xbb\xbf)?(?:\s*+%[^\r\n]*+)*+\s*+@relation\s", re.IGNORECASE)
 _QUOTED = r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+\""""
 _ATTRIBUTE = re.compile(rf"@attribute\s+({_QUOTED}|[^\s{{]+)\s*(.*)", re.IGNORECASE)
-_CELL = re.compile(rf"(?:^|[,\t])\s*((?:[0-9]+\s+)?(?:{_QUOTED})|[^,\t%]*)")
+_CELL = re.compile(rf"(?:^|[,\t])\s*((?:[0-9]+\s+)?(?:{_QUOTED})|[^,\t%]*)(?:\s*+%.*|\s++(?=,))?")
 
 
 def read_arff(lines: Iterable[str], count: int, columns: Limit, progress: Progress) -> Converted:

@@ -10,12 +10,11 @@ from nnbuilder.limits import CELLS
 
 def examine_ods(archive: zipfile.ZipFile, progress: Progress) -> tuple[dict[str, SheetFacts], int]:
     """Each sheet's facts, by its name; and the length of the text that is stored once but stands in many cells."""
-    walk, parser = _Walk(), expat.ParserCreate()
-    parser.StartElementHandler, parser.CharacterDataHandler = walk.enter, walk.count_text
+    walk = _Walk()
     with archive.open("content.xml") as stream:
         while piece := stream.read(1 << 16):
             progress(0)
-            parser.Parse(piece)
+            walk.parser.Parse(piece)
     return walk.facts, walk.repeated_text
 
 
@@ -24,6 +23,8 @@ class _Walk:
 
     def __init__(self) -> None:
         self.facts: dict[str, SheetFacts] = {}
+        self.parser = expat.ParserCreate()
+        self.parser.StartElementHandler = self._enter
         # calamine holds all the sheets at once, so their cells add up.
         self.repeated_text = self._repeats = self._filled = self._area = 0
         self._start_sheet("")
@@ -35,31 +36,36 @@ class _Walk:
         self._area_before = self._area
         self._is_hidden = False
 
-    def enter(self, tag: str, attributes: dict[str, str]) -> None:
+    def _enter(self, tag: str, attributes: dict[str, str]) -> None:
         if tag == "table:table":
             self._start_sheet(attributes.get("table:name", ""))
         elif tag == "table:table-row":
             self._row, self._column = self._next_row, 0
-            self._next_row += _count(attributes, "rows-repeated")
+            self._next_row += _count(attributes, "table:number-rows-repeated")
             self._is_hidden = attributes.get("table:visibility", "visible") != "visible"
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             column = self._column
-            self._column += _count(attributes, "columns-repeated")
+            self._column += _count(attributes, "table:number-columns-repeated")
             self._repeats = (self._next_row - self._row) * (self._column - column) - 1
-            self.count_text(attributes.get("office:string-value", ""))
+            self.parser.CharacterDataHandler = self._count_text if self._repeats > 0 else None
+            if self._repeats > 0:
+                self._count_text(attributes.get("office:string-value", ""))
             if "office:value-type" in attributes:
                 self._take(column, attributes)
             elif "table:formula" in attributes:
                 self._sheet.uncalculated.append(f"{_letters(column)}{self._row + 1}")
 
-    def count_text(self, text: str) -> None:
-        self.repeated_text += 0 if text.isspace() else max(0, self._repeats) * len(text)
+    def _count_text(self, text: str) -> None:
+        self.repeated_text += 0 if text.isspace() else self._repeats * len(text)
 
     def _take(self, column: int, attributes: dict[str, str]) -> None:
         self._width, self._filled = max(self._width, self._column), self._filled + 1
         self._area = self._area_before + self._next_row * self._width
         (SPARSE_CELLS if self._area > 100 * self._filled else CELLS).check(self._area)
-        down, across = _count(attributes, "rows-spanned"), _count(attributes, "columns-spanned")
+        down, across = (
+            _count(attributes, "table:number-rows-spanned"),
+            _count(attributes, "table:number-columns-spanned"),
+        )
         if down * across > 1:
             self._merged.append(((self._row, column), (self._row + down - 1, column + across - 1)))
         if self._is_hidden:
@@ -67,9 +73,8 @@ class _Walk:
             self._is_hidden = False
 
 
-def _count(attributes: dict[str, str], what: str) -> int:
-    text = attributes.get(f"table:number-{what}", "")
-    return int(text[:18]) if text.isdecimal() else 1
+def _count(attributes: dict[str, str], name: str) -> int:
+    return int(attributes[name][:18]) if name in attributes and attributes[name].isdecimal() else 1
 
 
 def _letters(column: int) -> str:

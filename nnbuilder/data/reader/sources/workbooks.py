@@ -32,7 +32,7 @@ ROWS_GLANCED_AT = 30
 _OLD_EXCEL = b"\xd0\xcf\x11\xe0"
 _DIMENSIONS = re.compile(rb"\x00\x02\x0e\x00(..\0\0..[\0\1]\0.\0.[\0\1])\0\0", re.DOTALL)
 """The record in which each sheet of an .xls gives its first and last row and column."""
-_DAMAGE = (*DAMAGE, KeyError, RuntimeError, UnicodeError, ParseError, ExpatError)
+_DAMAGE = (*DAMAGE, LookupError, RuntimeError, ValueError, ParseError, ExpatError)
 _NOTES = re.compile(
     r"readme|notes?|about|info(rmation)?|cover|contents|instructions?|legend|metadata|codebook|descriptions?"
     r"|(data)?dictionary|glossary|sources?"
@@ -158,6 +158,8 @@ def _opened(file: BinaryIO, progress: Progress) -> Iterator[tuple["CalamineWorkb
         file.seek(0)
         with CalamineWorkbook.from_filelike(file) as book:
             yield book, defaultdict(SheetFacts, facts)
+    except Refusal:
+        raise
     except PasswordError as error:
         raise Refusal("The workbook has a password. Save a copy without one.") from error
     except BaseException as error:
