@@ -1,6 +1,7 @@
 """What calamine does not say of an .ods: whether it fits in memory, and its merged, hidden and uncalculated cells."""
 
 import zipfile
+from functools import partial
 from xml.parsers import expat
 
 from nnbuilder.data.reader.sources.xlsx_parts import SPARSE_CELLS, Range, SheetFacts
@@ -26,14 +27,14 @@ class _Walk:
         self.parser = expat.ParserCreate()
         self.parser.StartElementHandler = self._enter
         # calamine holds all the sheets at once, so their cells add up.
-        self.repeated_text = self._repeats = self._filled = self._area = 0
+        self.repeated_text = self._filled = self._area = 0
         self._start_sheet("")
 
     def _start_sheet(self, name: str) -> None:
         self._merged: list[Range] = []
         self._sheet = self.facts[name] = SheetFacts(merged=self._merged)
         self._row = self._next_row = self._column = self._width = 0
-        self._area_before = self._area
+        self._area_before, self.parser.CharacterDataHandler = self._area, None
         self._is_hidden = False
 
     def _enter(self, tag: str, attributes: dict[str, str]) -> None:
@@ -46,22 +47,22 @@ class _Walk:
         elif tag in ("table:table-cell", "table:covered-table-cell"):
             column = self._column
             self._column += _count(attributes, "table:number-columns-repeated")
-            self._repeats = (self._next_row - self._row) * (self._column - column) - 1
-            self.parser.CharacterDataHandler = self._count_text if self._repeats > 0 else None
-            if self._repeats > 0:
-                self._count_text(attributes.get("office:string-value", ""))
+            self.parser.CharacterDataHandler = None
             if "office:value-type" in attributes:
                 self._take(column, attributes)
             elif "table:formula" in attributes:
                 self._sheet.uncalculated.append(f"{_letters(column)}{self._row + 1}")
 
-    def _count_text(self, text: str) -> None:
-        self.repeated_text += 0 if text.isspace() else self._repeats * len(text)
+    def _count_text(self, repeats: int, text: str) -> None:
+        self.repeated_text += 0 if text.isspace() else repeats * len(text)
 
     def _take(self, column: int, attributes: dict[str, str]) -> None:
         self._width, self._filled = max(self._width, self._column), self._filled + 1
         self._area = self._area_before + self._next_row * self._width
         (SPARSE_CELLS if self._area > 100 * self._filled else CELLS).check(self._area)
+        if (repeats := (self._next_row - self._row) * (self._column - column) - 1) > 0:
+            self.parser.CharacterDataHandler = partial(self._count_text, repeats)
+            self._count_text(repeats, attributes.get("office:string-value", ""))
         down, across = (
             _count(attributes, "table:number-rows-spanned"),
             _count(attributes, "table:number-columns-spanned"),
