@@ -25,7 +25,7 @@ import sys
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QMessageBox
 from nnbuilder.__main__ import main
-from nnbuilder.ui import application
+from nnbuilder.ui.shell import application
 
 work, way, delay = sys.argv[1:]
 open_window = application.open_window

@@ -10,10 +10,11 @@ import numpy as np
 import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLabel, QWidget
+from sklearn.metrics import r2_score
 
 from nnbuilder import PredictionWarning
 from nnbuilder.errors import Refusal
-from nnbuilder.formats.project.file import load_project, save_project
+from nnbuilder.formats.project.file import load_with_homework, save_project
 
 
 @contextmanager
@@ -69,22 +70,44 @@ def check_shape_on_show(window):
 
 
 def check_figures_on_show(window):
-    """What must hold once the views have caught up: the accuracy on show is that of predictions from the raw rows."""
-    project, regions, shown = window.context.session.project, window.build.regions, window.context.live.scores.training
-    if not regions.isVisible():
+    """What must hold once the views have caught up."""
+    project, regions, live = window.context.session.project, window.build.regions, window.context.live
+    if regions.isVisible():
+        assert regions.plot.frame.project is project and regions.plot.frame.cut is live.cut
+        assert bool(live.scores.training) == bool(project.fits_data and len(project.split.training))
+        check_scores(*live.scores)
+
+
+def check_scores(project, training, held_out):
+    """They are those of predictions from the raw rows. A wild training target is tamed, so that R² is not compared."""
+    if not training:
         return
-    assert regions.plot.frame.project is project and regions.plot.frame.cut is window.context.live.cut
-    rows = project.split.training
-    assert bool(shown) == bool(project.fits_data and len(rows))
-    if shown and project.model.classes:
-        try:
-            predicted = project.model.predict(project.data)[rows].astype(str)
-            chances = np.sort(project.model.predict_proba(project.data)[rows])
-        except Refusal:
-            return
-        right = predicted == np.array(project.data.classes)[project.data.class_codes[rows]]
-        near_ties = np.mean(chances[:, -1] - chances[:, -2] < 1e-3)
-        assert abs(shown.value - right.mean()) <= near_ties + 0.02
+    model, data = project.model, project.data
+    try:
+        outputs = model.outputs(data)
+    except Refusal:
+        return
+    for shown, rows in (training, project.split.training), (held_out, project.split.held_out):
+        assert (shown.rows if shown else 0) == len(rows)
+        if shown and model.classes:
+            right = (
+                np.array(model.classes)[model.decide(outputs[rows])] == np.array(data.classes)[data.class_codes[rows]]
+            )
+            chances = np.sort(model.decode(outputs[rows]))
+            near_ties = (chances[:, -1] - chances[:, -2] < 1e-3) | (
+                abs(outputs[rows, -1] - model.output.threshold) < 1e-3
+            )
+            assert abs(shown.value - right.mean()) <= near_ties.mean() + 1e-9 or not _is_tame(project)
+        elif shown and shown is held_out and len(data.targets) == 1 and _is_tame(project):
+            truth = data.table[data.targets[0]].values[rows]
+            if 1e-6 < truth.std() < 1e9:
+                assert shown.value == pytest.approx(r2_score(truth, model.decode(outputs[rows])), rel=0.01, abs=0.01)
+
+
+def _is_tame(project):
+    """Scores are worked out in float32, as training is."""
+    arrays = (*project.network.matrices, project.examples().training.x, project.examples().held_out.x)
+    return all(np.abs(array).max(initial=0) < 1e4 for array in arrays)
 
 
 def check_text_is_text(window, markup):
@@ -95,9 +118,15 @@ def check_text_is_text(window, markup):
             assert markup not in widget.text(), widget
 
 
-def check_saves_whole(project, path):
-    save_project(project, path)
-    opened = load_project(path)
+def check_saves_whole(project, path, homework=None):
+    save_project(project, path, homework=homework)
+    opened, lesson = load_with_homework(path)
+    progress = (
+        each and (each.text, each.index, [v.is_done for v in each.visits.values()]) for each in (lesson, homework)
+    )
+    assert next(progress) == next(progress)
+    assert [(run.name, run.epochs) for run in opened.runs] == [(run.name, run.epochs) for run in project.runs]
+    assert [epoch for epoch, _ in opened.history.moments] == [epoch for epoch, _ in project.history.moments]
     assert (opened.model.inputs, opened.model.output) == (project.model.inputs, project.model.output)
     assert (opened.settings, opened.learned, opened.drawing) == (project.settings, project.learned, project.drawing)
     assert (opened.history.epoch, opened.history.marks) == (project.history.epoch, project.history.marks)

@@ -2,6 +2,7 @@
 new one is covered without a line here."""
 
 from collections import deque
+from pathlib import Path
 from random import Random
 
 from PySide6.QtCore import QEvent, QEventLoop, QPoint, QPointF, Qt, QTimer
@@ -12,6 +13,7 @@ from PySide6.QtWidgets import (
     QAbstractScrollArea,
     QApplication,
     QComboBox,
+    QDialog,
     QFileDialog,
     QLineEdit,
     QMenu,
@@ -22,6 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnbuilder.data.samples.catalog import SAMPLES
+from nnbuilder.lessons.catalog import course
 from nnbuilder.project.edits import columns
 from nnbuilder.project.edits.gestures import DataColumn, NewNode
 from nnbuilder.ui.build.canvas.mime import to_mime
@@ -33,28 +36,55 @@ from tests.ui import faults
 from tests.ui.driving import LEFT, NO_KEYS, Driver, drag_over, hover, mouse, stroke
 from tests.ui.extremes import MARKUP, TABLES, write_extreme
 from tests.ui.files import SHIFT, Answer, odd_table, plants
+from tests.ui.promises import Promises
 
-TYPED = (0, 1, 1, 2, 2, 3, 5, 12, 30, -1, 0.5, 0.03, 1e30, 1e300, -1e300, 1e-300, 10**30, "inf", "")
+EXAMPLE_LESSON = Path(__file__).parents[2] / "resources/lessons/seedlings.toml"
+TYPED = (
+    0,
+    1,
+    1,
+    2,
+    2,
+    3,
+    5,
+    12,
+    30,
+    -1,
+    0.5,
+    0.03,
+    1e30,
+    1e300,
+    -1e300,
+    1e-300,
+    10**30,
+    "inf",
+    "",
+    "2x - y + 1",
+    "N1",
+    "fern",
+)
 KEYS = ("Up", "Down", "Left", "Right", "Return", "Delete", "Escape", "Home", "End", "F", "Backspace", "PageDown")
-OFF_LIMITS = ("&Quit", "&Help", "&Appearance", "&Learn", "&Lessons")
-"""Quitting ends the run, themes have their own action, and the others open windows of their own."""
+OFF_LIMITS = ("&Quit", "&Appearance")
+"""Quitting ends the run, and themes have their own action."""
 WEIGHTS = {
     "press": 18, "point": 26, "choose": 5, "slide": 4, "type_in": 6, "context_menu": 4, "menu": 7, "drop": 6,
     "move_node": 3, "remove_node": 2, "select": 3, "undo": 4, "redo": 2, "open_sample": 3, "open_file": 3,
     "change_column": 3, "show_tab": 6, "show_mode": 4, "paint": 2, "draw": 2, "size": 2, "remedy": 4,
     "start_training": 8, "resize": 0.7, "theme": 0.2, "save": 1, "try_to_close": 0.5, "rest": 4, "undo_everything": 0.2,
+    "lesson": 1, "help": 0.3, "type_a_cell": 3, "type_a_sum": 2,
 }  # fmt: skip
 
 
 class Monkey(Driver):
-    def __init__(self, window, qtbot, folder, seed):
+    def __init__(self, window, qtbot, folder, seed, patch):
         super().__init__(window, qtbot)
         self.random, self.folder, self.start = Random(seed), folder, self.project
         self.done = deque(maxlen=10)
         self.answers = [Answer.Save, Answer.Discard, Answer.Discard, Answer.Cancel, Answer.Yes]
         self.tables = [plants(folder / "plants.csv"), odd_table(folder / "odd.csv")] * 4
         self.tables += [write_extreme(name, folder) for name in TABLES]
-        self.session.opened.connect(lambda: setattr(self, "start", self.project))
+        self.promises = Promises(window, folder, patch)
+        self.session.opened.connect(lambda: self.session.undo_stack.done or setattr(self, "start", self.project))
         QTimer(window, interval=10, timeout=self._answer).start()
 
     def story(self):
@@ -72,6 +102,7 @@ class Monkey(Driver):
                 self.window.repaint()
             if self.random.random() < 0.7:
                 self.wait(self._has_caught_up)
+            self.promises.check()
 
     def wait(self, condition):
         loop = QEventLoop()
@@ -141,6 +172,33 @@ class Monkey(Driver):
         self._pick_from(
             self.random.choice([menus["file"], menus["edit"], menus["network"], menus["network"], menus["view"]])
         )
+
+    def lesson(self):
+        if self.window.lessons.player.sitting and self.random.random() < 0.8:
+            player = self.window.lessons.player
+            self.random.choice([player.next, player.next, player.next, player.back, player.restart, player.close])()
+        else:
+            self._pick_from(self.window.context.actions.menus["lessons"])
+
+    def help(self):
+        self._pick_from(self.window.context.actions.menus["help"])
+        for dialog in self.window.findChildren(QDialog):
+            dialog.close()
+        self.window.activateWindow()
+
+    def type_a_cell(self):
+        self.window.context.places.show("build.data.rows")
+        if (rows := self.window.context.places.show("build.data").rows).isVisible():
+            row = self.random.choice([self.random.randrange(rows.cells.rows), rows.cells.rows - 1])
+            rows.enter(rows.model().index(row, self.random.randrange(len(rows.cells.headers))))
+            self._type(rows.field)
+
+    def type_a_sum(self):
+        self.select()
+        if (equation := self.window.context.places.show("build.neuron").equation).isVisible():
+            equation.retype()
+            if equation.field.isVisible():
+                self._type(equation.field)
 
     def drop(self):
         self.window.context.places.show("build")
@@ -228,7 +286,6 @@ class Monkey(Driver):
 
     def save(self):
         self.window.files.saving.save()
-        faults.check_saves_whole(self.project, self.folder / "checked.nnb")
         if all((self.layers[0], self.layers[-1])):
             self.project.model.save(self.folder / "checked.json")
 
@@ -332,10 +389,15 @@ class Monkey(Driver):
         dialog = QApplication.activeModalWidget()
         if isinstance(dialog, QMessageBox):
             buttons = [button for answer in self.answers if (button := dialog.button(answer))]
-            self.random.choice(buttons).click() if buttons else dialog.reject()
+            button = self.random.choice(buttons) if buttons else None
+            if button and button is dialog.button(Answer.Discard):
+                self.promises.given_up.add(self.project)
+            button.click() if button else dialog.reject()
         elif isinstance(dialog, QFileDialog):
             is_saving = dialog.acceptMode() == QFileDialog.AcceptMode.AcceptSave
             path = self.folder / f"out{self.random.randrange(4)}" if is_saving else self._file()
+            if "lesson" in dialog.windowTitle() and self.random.random() < 0.8:
+                path = self.random.choice([*course(), EXAMPLE_LESSON])
             dialog.findChild(QLineEdit, "fileNameEdit").setText(str(path))
             dialog.accept()
         elif dialog:

@@ -17,9 +17,9 @@ ACTIONS = int(os.environ.get("NNBUILDER_ACTIONS", "250"))
 
 
 @pytest.mark.parametrize("seed", range(FIRST_SEED, FIRST_SEED + WINDOWS))
-def test_random_actions_break_nothing(window, qtbot, tmp_path, request, seed):
+def test_random_actions_break_nothing(window, qtbot, tmp_path, request, monkeypatch, seed):
     request.addfinalizer(lambda: THEME.choose("Light"))
-    monkey = Monkey(window, qtbot, tmp_path, seed)
+    monkey = Monkey(window, qtbot, tmp_path, seed, monkeypatch)
     with no_faults(monkey.story):
         monkey.start_training()
         for count in range(ACTIONS):
