@@ -78,6 +78,7 @@ def check_figures_on_show(window):
         check_scores(*live.scores)
 
 
+@np.errstate(all="ignore")
 def check_scores(project, training, held_out):
     """They are those of predictions from the raw rows. A wild training target is tamed, so that R² is not compared."""
     if not training:

@@ -61,8 +61,11 @@ class Promises(QObject):
         scores = live.scores
         if live.is_current and regions.isVisible():
             assert scores.project is self._session.project and regions.plot.frame.project is scores.project
-            if shown := scores.held_out or scores.training:
-                assert shown.text(shown.value) in regions.score.text()
+            for readout, score in (
+                (regions.scores.training, scores.training),
+                (regions.scores.held_out, scores.held_out),
+            ):
+                assert score.text(score.value) in readout.text() if score else not readout.text()
         if scores is not self._checked_scores:
             self._checked_scores = scores
             faults.check_scores(*scores)

@@ -84,8 +84,8 @@ def tour(user):
 
 
 @pytest.mark.parametrize("name", TABLES)
-def test_every_view_copes(window, qtbot, tmp_path, name):
-    user = Monkey(window, qtbot, tmp_path, seed=0)
+def test_every_view_copes(window, qtbot, tmp_path, monkeypatch, name):
+    user = Monkey(window, qtbot, tmp_path, 0, monkeypatch)
     with faults.no_faults():
         window.files.open(str(write_extreme(name, tmp_path)))
         user.settle()
@@ -99,8 +99,8 @@ def test_every_view_copes(window, qtbot, tmp_path, name):
 
 
 @pytest.mark.parametrize(("sample", "factor"), [("ring", 1e300), ("wave", 1e300), ("iris", 1e30), ("wave", 0)])
-def test_every_view_copes_with_extreme_weights(window, qtbot, tmp_path, sample, factor):
-    user, path = Monkey(window, qtbot, tmp_path, seed=0), tmp_path / "extreme.nnb"
+def test_every_view_copes_with_extreme_weights(window, qtbot, tmp_path, monkeypatch, sample, factor):
+    user, path = Monkey(window, qtbot, tmp_path, 0, monkeypatch), tmp_path / "extreme.nnb"
     project = start_project(nnbuilder.load(f"sample:{sample}"))
     matrices = tuple(matrix * factor for matrix in project.network.matrices)
     save_project(project.with_weights(replace(project.network, matrices=matrices)), path)

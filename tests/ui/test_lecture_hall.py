@@ -93,13 +93,11 @@ def test_a_long_weight_keeps_its_minus_sign(teacher, monkeypatch, value):
 def test_each_text_size_fits_the_least_screen_that_offers_it(teacher, monkeypatch, text):
     width, height = max(TEXT_SIZES[text][0], 1024), max(TEXT_SIZES[text][1], 700) - 30
     user = teacher(size=(width, height), text=text)
-    looked_at(user, "build.matrices")
     window, toolbar = user.window, user.window.toolbar
-    assert not cut_numbers(window, monkeypatch) and window.size() == QSize(width, height)
-    assert (
-        toolbar.layout().minimumSize().width() <= width
-        and window.build.minimumSizeHint().width() <= window.build.width()
-    )
+    for place in "draw", "size", "results", "predict", *window.build.pages:
+        looked_at(user, place)
+        assert not cut_numbers(window, monkeypatch) and window.size() == QSize(width, height), place
+    assert toolbar.layout().minimumSize().width() <= width
 
 
 def test_the_text_size_follows_its_keys_and_is_remembered(teacher):

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QWidget
 
@@ -93,3 +93,16 @@ def test_the_panel_shares_the_sidebars_column_until_there_is_room_and_text_stays
     user.wait(lambda: window.width() == 1280)
     user.click(panel.next)
     user.wait(lambda: not panel.isVisible() and sidebar.isVisible() and sidebar.size() == before.size())
+
+
+def test_a_count_that_is_asked_for_is_not_on_the_canvas(user, lessons):
+    def footer():
+        panel = user.canvas.resting.columns[1].panel.toRect()
+        image = user.canvas.grab(QRect(panel.left() + 10, panel.bottom() - 18, panel.width() - 20, 14)).toImage()
+        return {image.pixel(x, y) for x in range(image.width()) for y in range(image.height())}
+
+    lessons.open(course()[6])
+    user.settle()
+    assert len(footer()) == 1
+    lessons.player.close()
+    assert len(footer()) > 1

@@ -24,9 +24,9 @@ from nnbuilder.project.edits.inputs_outputs import (
 )
 from nnbuilder.project.edits.scaling import for_hand_work, needs_no_scaling, starting_scaling, with_scaling
 from nnbuilder.project.edits.settings import reset
-from nnbuilder.project.edits.split import carried_split, fresh_split, unknown_split
 from nnbuilder.project.history import History
 from nnbuilder.project.kept import has_kinds
+from nnbuilder.project.splits import carried_split, fresh_split, unknown_split
 
 SUGGESTED_SETTINGS = (*SUGGESTED, "seed", "split_seed")
 

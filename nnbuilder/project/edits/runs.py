@@ -12,9 +12,9 @@ from nnbuilder.errors import Refusal
 from nnbuilder.model.fitting import plan_of
 from nnbuilder.project.document import Project, data_of
 from nnbuilder.project.edits.inputs_outputs import remove_inputs
-from nnbuilder.project.edits.split import fresh_split
 from nnbuilder.project.history import History, Moment
 from nnbuilder.project.kept import LONGEST_NAME, KeptRun, is_for, key_of
+from nnbuilder.project.splits import fresh_split
 
 MOST_PINS = 3
 

@@ -11,8 +11,8 @@ from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.inputs_outputs import rescaled
 from nnbuilder.project.edits.scaling import with_scaling
-from nnbuilder.project.edits.split import fresh_split
 from nnbuilder.project.history import History
+from nnbuilder.project.splits import fresh_split
 
 
 def with_settings(project: Project, **changes: Any) -> Project:

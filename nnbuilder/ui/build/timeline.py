@@ -12,6 +12,7 @@ from nnbuilder.project.history import History
 from nnbuilder.ui.kit.controls import Button, Slider, Tips
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.layouts import row
+from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Follower
@@ -52,7 +53,7 @@ class Timeline(QWidget):
         self._playing: object = None
         self.slider = MarkedSlider()
         self.play = Button("Replay", "Play the run again, in every view", self._toggle_replay, "quiet")
-        self.play.setFixedWidth(self.play.sizeHint().width())
+        Resizer(self, lambda: self.play.setFixedWidth(self.play.fontMetrics().horizontalAdvance("Replay") + 16))
         self.pin = Button("Pin run", "Keep this run's loss curve and score beside the next", self._pin, "quiet")
         self.unpin = Button("Unpin", "Take the pinned runs off the loss plot", self._unpin, "quiet")
         policy = self.unpin.sizePolicy()

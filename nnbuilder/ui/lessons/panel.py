@@ -13,7 +13,8 @@ from nnbuilder.lessons.lesson import MOST_CHECKS, Step
 from nnbuilder.ui.kit.controls import Button, Label, Readout, describe
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.text_size import Resizer, fix_width
+from nnbuilder.ui.kit.theme import THEME, scaled
 
 MARGIN = 12
 SUM = re.compile(r"(?<!\S)\S+(?: [−×+] \S+)+")
@@ -46,8 +47,8 @@ class FindingRow(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.mark, self.wanted, self.now = Readout(""), Readout(""), Readout("", right=True)
-        self.mark.setFixedWidth(14)
-        self.setStyleSheet("font-size: 12px")
+        fix_width(self.mark, 14)
+        Resizer(self, lambda: self.setStyleSheet(f"font-size: {scaled(12)}px"))
         self.setLayout(row(self.mark, self.wanted, self.now, spacing=2))
 
     def show_finding(self, finding: Finding) -> None:
@@ -58,7 +59,7 @@ class FindingRow(QWidget):
         self.now.setText(finding.now)
         # Room for so many digits, so that a changing figure does not lay the row out again.
         room = self.now.fontMetrics().horizontalAdvance("0" * len(finding.now)) + 4
-        self.now.setFixedWidth(min(room, 80))
+        self.now.setFixedWidth(min(room, scaled(80)))
 
 
 class LessonPanel(QFrame):
@@ -69,7 +70,7 @@ class LessonPanel(QFrame):
         self.place, self.title, self.progress = Readout("heading"), _prose("muted"), StepSegments()
         self.close_button = Button("×", "Close the lesson", role="quiet")
         self.heading, self.text, self.do, self.then = _prose("title"), _prose(), _prose(), _prose()
-        self.heading.setStyleSheet("font-size: 15px")
+        Resizer(self, lambda: self.heading.setStyleSheet(f"font-size: {scaled(15)}px"))
         self.answer = QLineEdit(placeholderText="Type a number, then Enter", maxLength=20)
         describe(self.answer, "Your answer", "Type a number and press Enter")
         self._asks = self._has_check = False

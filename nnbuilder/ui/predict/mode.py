@@ -37,7 +37,8 @@ from nnbuilder.ui.kit.bars import LEAST_PITCH, PITCH, Bar, Bars
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Button, Card, Choice, Label, Readout
 from nnbuilder.ui.kit.layouts import STRETCH, column, row, splitter
-from nnbuilder.ui.kit.theme import THEME, Colors, font
+from nnbuilder.ui.kit.text_size import fix_font
+from nnbuilder.ui.kit.theme import THEME, Colors, scaled
 from nnbuilder.ui.plots.base import PICTURE, in_pixels, pen
 from nnbuilder.ui.plots.drawing_pad import InkImage
 from nnbuilder.ui.plots.legend import Legend, data_entries
@@ -171,13 +172,13 @@ class PredictMode(Blankable):
         card, self.bars = Card("Prediction", "predict_answer"), Bars("Prediction", "> 99.9%")
         self.bars.setProperty(PICTURE, True)
         area = QScrollArea(widgetResizable=True)
-        area.setMinimumHeight(PITCH)
+        area.setMinimumHeight(scaled(PITCH))
         self.why, self.why_title, both = Bars("Why this answer", "−000.00"), Readout("title"), QWidget()
         self.why_title.more = "Each column's push, from the row with every column at its usual value to this one."
         both.setLayout(column(self.bars, self.why_title, self.why, STRETCH))
         area.setWidget(both)
         self.subject, self.verdict, self.actual = Readout(), Readout(""), Readout()
-        self.verdict.setFont(font(26, bold=True))
+        fix_font(self.verdict, 26, bold=True)
         self.doubts = Label("", "warning", wrap=True)
         for widget in self.subject, self.verdict, self.actual:
             card.body.addWidget(widget)
@@ -267,10 +268,10 @@ class PredictMode(Blankable):
             doubts = [*answer.doubts[:2], *["The network has not been trained yet."] * (not project.learned)]
             verdict = lines[target].text if answer.winner is None else answer.names[answer.winner]
         self.bars.show_bars(lines)
-        self.bars.setMinimumHeight(PITCH * len(lines))
+        self.bars.setMinimumHeight(scaled(PITCH) * len(lines))
         self.bars.setVisible(len(lines) > 1)
         self.why.show_bars(reply.why)
-        self.why.setMinimumHeight(LEAST_PITCH * len(reply.why))
+        self.why.setMinimumHeight(scaled(LEAST_PITCH) * len(reply.why))
         is_typical = not (reply.why or isinstance(answer, Refusal) or has_pad(project))
         self.why_title.setText(f"Why {verdict}" if reply.why else "Change a value to see what it does" * is_typical)
         self.verdict.setText(verdict)

@@ -13,7 +13,7 @@ from nnbuilder.results.graphs import response_graph
 from nnbuilder.ui.kit.bars import LEAST_PITCH, Bar, Bars
 from nnbuilder.ui.kit.controls import Button, Card, Choice, Readout
 from nnbuilder.ui.kit.layouts import row
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.base import PICTURE
 from nnbuilder.ui.results.graph_view import GraphView
 from nnbuilder.ui.state.context import Context
@@ -37,7 +37,7 @@ class ImportanceCard(Card):
         self.bars.allow_choosing("Click a column, or use the arrow keys, to see how the answer responds to it")
         self.bars.chosen.connect(lambda place: self.column_chosen.emit(self.bars.bars[place].name))
         area = QScrollArea(widgetResizable=True)
-        area.setMinimumHeight(2 * LEAST_PITCH)
+        area.setMinimumHeight(2 * scaled(LEAST_PITCH))
         area.setWidget(self.bars)
         self.idle = Readout()
         self.drop = Button("Try without them", "Take them off the canvas, and train on", self._drop, "quiet")
@@ -67,7 +67,7 @@ class ImportanceCard(Card):
                 for name, rise in rises.items()
             ]
         )
-        self.bars.setMinimumHeight(LEAST_PITCH * len(rises))
+        self.bars.setMinimumHeight(scaled(LEAST_PITCH) * len(rises))
 
     def _drop(self) -> None:
         if self._found and (idle := self._found.idle):

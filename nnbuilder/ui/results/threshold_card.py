@@ -17,6 +17,7 @@ from nnbuilder.results.graphs import OF_TWO_CLASSES
 from nnbuilder.results.threshold import Ranking, nudged, rounded
 from nnbuilder.ui.kit.controls import Button, Card, Label, Readout, Segmented, as_menu_text
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
+from nnbuilder.ui.kit.text_size import fix_height, fix_width
 from nnbuilder.ui.plots.metric_views import ConfusionTable
 from nnbuilder.ui.results.graph_view import GraphView
 from nnbuilder.ui.state.context import Context
@@ -45,7 +46,7 @@ class ThresholdCard(Card):
         self.view.plot.setCursor(Qt.CursorShape.SplitHCursor)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.rule, self.confusion = Readout("title"), ConfusionTable()
-        self.confusion.setFixedHeight(66)
+        fix_height(self.confusion, 66)
         self.recall, self.precision, self.auc = Readout("title"), Label(role="muted", wrap=True), Readout()
         self.aim = Button(
             "Find a share ▾", "Set the threshold by the share of the rows that it must find", role="quiet"
@@ -65,7 +66,7 @@ class ThresholdCard(Card):
         )
         buttons = row(self.keep, self.cancel, self.aim, self.mistakes, STRETCH, spacing=4)
         (side := QWidget()).setLayout(column(*figures, STRETCH, buttons, spacing=4, margins=(0, 4, 0, 0)))
-        side.setFixedWidth(SIDE_WIDTH)
+        fix_width(side, SIDE_WIDTH)
         self.header.addWidget(self.whose, 1)
         self.header.addWidget(self.views)
         self.body.addLayout(row(self.view, side, spacing=12), 1)

@@ -12,7 +12,7 @@ from nnbuilder.results.graphs import scores_graph
 from nnbuilder.ui.files.split_button import SplitButton
 from nnbuilder.ui.kit.controls import Button, Card, Check, Label, Readout
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
-from nnbuilder.ui.kit.theme import font
+from nnbuilder.ui.kit.text_size import fix_font, fix_height
 from nnbuilder.ui.results.graph_view import GraphPlot
 from nnbuilder.ui.state.context import Context
 
@@ -23,9 +23,9 @@ class VerdictCard(Card):
         self._context = context
         self._found: Findings | None = None
         self.headline, self.detail, self.comparison = Readout(""), Readout(), Label(wrap=True)
-        self.headline.setFont(font(22, bold=True))
+        fix_font(self.headline, 22, bold=True)
         self.comparison.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.comparison.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        fix_height(self.comparison, 34)
         self.take = Button("Put that on the canvas", "Use the network with no hidden layer", self._take_plain, "quiet")
         self.report = Button(
             "Save a report…",
@@ -39,7 +39,7 @@ class VerdictCard(Card):
         context.session.replaced.connect(partial(self.with_rows.setChecked, False))
         context.session.opened.connect(partial(self.with_rows.setChecked, False))
         self.plot = GraphPlot("Scores and their 95% intervals")
-        self.plot.setFixedHeight(104)
+        fix_height(self.plot, 104)
         self.split = SplitButton(context, "Held out · ")
         words = column(self.headline, self.detail, self.comparison, row(self.split, self.take, STRETCH), spacing=2)
         self.header.setSpacing(16)

@@ -23,6 +23,7 @@ from nnbuilder.sizing.problem import Work, finish
 from nnbuilder.ui.files.samples import choose_sample
 from nnbuilder.ui.kit.controls import Button, Card, Label, Readout, describe
 from nnbuilder.ui.kit.layouts import GUTTER, STRETCH, column, row, splitter
+from nnbuilder.ui.kit.text_size import fix_height, fix_width
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Follower
@@ -274,7 +275,7 @@ def labelled(control: QWidget, width: int, *after: QWidget) -> QWidget:
     """A control after its accessible name."""
     label, both = Label(control.accessibleName(), "muted"), QWidget()
     label.setToolTip(control.toolTip())
-    control.setFixedWidth(width)
+    fix_width(control, width)
     both.setLayout(row(label, control, *after, spacing=5))
     both.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
     return both
@@ -296,7 +297,7 @@ class Conclusion(Card):
         super().__init__(name="conclusion")
         self.headline, self.text = Readout("title"), Label(role="muted", wrap=True)
         self.text.setAlignment(Qt.AlignmentFlag.AlignTop)
-        self.text.setFixedHeight(3 * self.fontMetrics().lineSpacing() + 2)
+        fix_height(self.text, 50)
         self.button = Button("Put it on the canvas", tip, action, "primary")
         self.header.addWidget(self.headline, 1)
         self.header.addWidget(self.button)

@@ -12,7 +12,7 @@ from nnbuilder.project.sizing import problem_of
 from nnbuilder.sizing.pruning import TOLERANCE, PruneStep, Pruning, recommended_step, steps_left
 from nnbuilder.ui.kit.bars import Bar, Bars
 from nnbuilder.ui.kit.controls import Card, Label, Readout
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.legend import Entry, Legend
 from nnbuilder.ui.size.chart import Chart, Dot, Figure, score_axis
 from nnbuilder.ui.size.page import Conclusion, drive, panes
@@ -47,7 +47,7 @@ class PrunePage(PickingPage[Steps]):
             Card("Loss that each neuron's removal adds"),
         )
         self.ranking.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
-        self.ranking.setMinimumHeight(4 * BAR_HEIGHT)
+        self.ranking.setMinimumHeight(4 * scaled(BAR_HEIGHT))
         ranked.body.addWidget(self.ranking, 1)
         self.pick_from(self.chart)
         self.assemble([self.subject], panes("prune", self.card, self.conclusion, {ranked: 44, self.preview: 56}))
@@ -121,7 +121,9 @@ class PrunePage(PickingPage[Steps]):
         else:
             self.hint.setText(f"{shape_text(steps[index].model)}: validation {steps[index].validation}")
             self.chart.setAccessibleDescription(self.hint.text())
-        self.ranking.show_bars(_ranked(None if shown is None else steps[shown], self.ranking.height() // BAR_HEIGHT))
+        self.ranking.show_bars(
+            _ranked(None if shown is None else steps[shown], self.ranking.height() // scaled(BAR_HEIGHT))
+        )
         return shown
 
 

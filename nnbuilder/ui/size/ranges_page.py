@@ -22,8 +22,8 @@ from nnbuilder.ui.kit.fields import Field, decimal_mark, localised
 from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.kit.typed import typed_numbers
 from nnbuilder.ui.plots.base import pen, polyline
-from nnbuilder.ui.plots.diagram.painter import paint_tag
 from nnbuilder.ui.plots.region_plot import RegionPlot
+from nnbuilder.ui.plots.tags import paint_tag
 from nnbuilder.ui.render.frames import Frame
 from nnbuilder.ui.size.page import Conclusion, Page, drive, labelled, panes
 from nnbuilder.ui.state.context import Context

@@ -9,6 +9,7 @@ from nnbuilder.project.sizing import has_same_ends, problem_of
 from nnbuilder.sizing.starts import GOAL, STARTS, Start, Starts, best_start, verdict
 from nnbuilder.ui.kit.controls import Card, Label, Readout
 from nnbuilder.ui.kit.fields import NumberField
+from nnbuilder.ui.kit.text_size import fix_height
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.size.chart import Chart, Dot, Figure, score_axis, score_text
 from nnbuilder.ui.size.page import Conclusion, drive, labelled, panes
@@ -41,7 +42,7 @@ class StartsPage(PickingPage[Results]):
         self.card.body.addWidget(self.tiles, 1)
         self.conclusion = Conclusion("Put the best start on the canvas", self.take_favourite)
         self.conclusion.button.setText("Put the best on the canvas")
-        self.conclusion.text.setFixedHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        fix_height(self.conclusion.text, 34)
         self.chart, ranked = Chart("The starts from best to worst"), Card("From best to worst")
         ranked.body.addWidget(self.chart, 1)
         self.pick_from(self.tiles, self.chart)

@@ -19,7 +19,7 @@ from PySide6.QtWidgets import QWidget
 from nnbuilder.ui.kit.controls import Tips, describe
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.keyboard import ARROWS, ENTER
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.diagram.painter import first_that_fits
 from nnbuilder.ui.render.shading import SHADES, ramp
@@ -77,7 +77,7 @@ class TileGrid(QWidget):
     def boxes(self) -> list[QRectF]:
         rows = max((tile.row for tile in self.tiles), default=0) + 1
         columns = max((tile.column for tile in self.tiles), default=0) + 1
-        left, top = ROW_LABELS * bool(self._row_labels), COLUMN_LABELS * bool(self._column_labels)
+        left, top = scaled(ROW_LABELS) * bool(self._row_labels), COLUMN_LABELS * bool(self._column_labels)
         width, height = (self.width() - left) / columns, (self.height() - top - 1) / rows
         width, height = min(width, 2.2 * height), min(height, 1.45 * width)
         cell = QRectF(left + GAP / 2, GAP / 2 + 1, width - GAP, height - GAP)
@@ -150,16 +150,16 @@ class TileGrid(QWidget):
         columns = {tile.column: box for tile, box in zip(self.tiles, boxes, strict=True)}
         painter.setPen(THEME.colors.muted)
         for place, text in enumerate(self._row_labels):
-            area = QRectF(0, rows[place].top(), ROW_LABELS - 2, rows[place].height())
+            area = QRectF(0, rows[place].top(), scaled(ROW_LABELS) - 2, rows[place].height())
             painter.drawText(area, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextWordWrap, text)
         rule = rows[0].bottom() + GAP if rows else 0
         for place, text in enumerate(self._column_labels):
-            area = QRectF(columns[place].left(), rule + 3, columns[place].width(), LINE + 2)
+            area = QRectF(columns[place].left(), rule + 3, columns[place].width(), scaled(LINE) + 2)
             first_that_fits(painter, area, THEME.colors.muted, text, text.split()[0])
         if self._column_labels:
             painter.fillRect(QRectF(0, round(rule), self.width(), 1), THEME.colors.border)
         if len(self._column_labels) > 2 and any(tile.heat is not None for tile in self.tiles):
-            _paint_key(painter, QRectF(self.width() - 200, rows[0].top(), 196, LINE))
+            _paint_key(painter, QRectF(self.width() - 200, rows[0].top(), 196, scaled(LINE)))
 
 
 def _paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
@@ -172,12 +172,15 @@ def _paint_tile(painter: QPainter, tile: Tile, box: QRectF) -> None:
     painter.setBrush(fill)
     painter.drawRoundedRect(box, 7, 7)
     inner = box.adjusted(INSET, INSET, -INSET, -INSET)
-    lines = 2 if tile.figure and tile.details and inner.height() >= (84 if tile.picture else 2 * LINE) else 1
-    words = QRectF(inner.left(), inner.center().y() - lines * LINE / 2, inner.width(), lines * LINE)
+    lines = 2 if tile.figure and tile.details and inner.height() >= (84 if tile.picture else 2 * scaled(LINE)) else 1
+    words = QRectF(inner.left(), inner.center().y() - lines * scaled(LINE) / 2, inner.width(), lines * scaled(LINE))
     if tile.picture and inner.height() >= 48:
         words.moveBottom(inner.bottom() + 1)
         _paint_picture(painter, tile.picture, inner.adjusted(0, 0, 0, -words.height() - 2))
-    first, second = words.adjusted(0, 0, 0, LINE - words.height()), words.adjusted(-2, words.height() - LINE, 2, 0)
+    first, second = (
+        words.adjusted(0, 0, 0, scaled(LINE) - words.height()),
+        words.adjusted(-2, words.height() - scaled(LINE), 2, 0),
+    )
     painter.setFont(font(13 if tile.picture or box.width() < 80 else 15, bold=True))
     first_that_fits(painter, first.adjusted(-3, -1, 3, 1), figure_color, tile.figure)
     if lines == 2 or not tile.figure:

@@ -52,7 +52,7 @@ class Canvas(QWidget):
         self.commands = Commands(context)
         self.headers: list[LayerHeader] = []
         self.zoom = 1.0
-        self._offers_controls, self._is_tagged = True, False
+        self._offers_controls, self._offers_counts, self._is_tagged = True, True, False
         self.preview: DropPreview | None = None
         self.badges: Mapping[int, str] = {}
         self._pressed: tuple[QPointF, Dragged] | None = None
@@ -72,6 +72,7 @@ class Canvas(QWidget):
             signal.connect(self._update_network)
         selection.node_changed.connect(self._follow_selection)
         context.hiding.add(self._offer_controls, "building")
+        context.hiding.add(self._offer_counts, "parameters")
         Tips(self, self._tip_at)
 
     def arrange(self) -> None:
@@ -207,7 +208,12 @@ class Canvas(QWidget):
         node = self.resting.standing_for(target[0] if isinstance(target, tuple) else target)
         if node and node.members and not group_at(model.inputs, node.index):
             return f"{self.diagram.name_of(node.id)}: one node stands for all its inputs. Click it to open them."
-        return tooltip_for(self._session.project, target, self.resting.column_at(point), self.badges)
+        column = self.resting.column_at(point) if self._offers_counts else None
+        return tooltip_for(self._session.project, target, column, self.badges)
+
+    def _offer_counts(self, is_offered: bool) -> None:
+        self._offers_counts = is_offered
+        self.arrange()
 
     def _offer_controls(self, is_offered: bool) -> None:
         self._offers_controls = is_offered
@@ -241,7 +247,7 @@ class Canvas(QWidget):
             self._backdrop.fill(THEME.colors.surface)
             with QPainter(self._backdrop) as backdrop:
                 backdrop.translate(-visible.topLeft())
-                self.diagram.paint_panels(backdrop, self._session.project.model, {})
+                self.diagram.paint_panels(backdrop, self._session.project.model, {}, self._offers_counts)
                 if self.preview is None:
                     paint_empty_hints(backdrop, self.resting)
         painter.drawPixmap(visible.topLeft(), self._backdrop)

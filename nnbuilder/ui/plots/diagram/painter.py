@@ -20,8 +20,7 @@ from nnbuilder.ui.kit.guard import is_svg
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.diagram.edges import Edges
 from nnbuilder.ui.plots.diagram.layout import FOOTER_HEIGHT, MARGIN, TITLE_HEIGHT, Layout, Node
-from nnbuilder.ui.plots.tags import Chips, tag_box
-from nnbuilder.ui.plots.tags import paint_tag as paint_tag
+from nnbuilder.ui.plots.tags import Chips, paint_tag, tag_box
 from nnbuilder.ui.render.shading import neuron_colors
 from nnbuilder.ui.state.selection import Edge
 
@@ -70,7 +69,7 @@ class Diagram:
         self.paint_panels(painter, model, looks.tints)
         self.paint_network(painter, model, looks)
 
-    def paint_panels(self, painter: QPainter, model: Model, tints: Mapping[int, str]) -> None:
+    def paint_panels(self, painter: QPainter, model: Model, tints: Mapping[int, str], counts: bool = True) -> None:
         """The part that training does not change."""
         colors = THEME.colors
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
@@ -85,7 +84,8 @@ class Diagram:
             painter.setFont(font(13 if panel.width() > scaled(60) else 11, bold=True))
             first_that_fits(painter, title, colors.text, *self._titles(model, column.level))
             painter.setFont(font(12 if panel.width() > scaled(110) else 11))
-            first_that_fits(painter, footer, colors.muted, *count_texts(model, column.level))
+            if counts or not column.level:
+                first_that_fits(painter, footer, colors.muted, *count_texts(model, column.level))
             for node in column.nodes:
                 if node.label and node.id in self._places:
                     self._paint_name(painter, node, node.label, tints.get(node.id) or self._tints.get(node.id))

@@ -13,7 +13,7 @@ from nnbuilder.project.edits.columns import BARS, Profile, profile_of, role_of
 from nnbuilder.ui.build.tabs.data.column_source import ColumnSource
 from nnbuilder.ui.kit.guard import contained, shielded
 from nnbuilder.ui.kit.text_table import Cells, Index
-from nnbuilder.ui.kit.theme import THEME, faded
+from nnbuilder.ui.kit.theme import THEME, faded, scaled
 from nnbuilder.ui.state.feed import Feed
 from nnbuilder.ui.state.runner import Job, Work
 from nnbuilder.ui.state.session import Session
@@ -78,7 +78,7 @@ class ColumnsTable(ColumnSource):
 
         self.show_cells(Cells(HEADERS, len(data.table.columns), text, MISSING.__eq__, ink, tip=tip))
         for place, width in WIDTHS.items() if is_first else ():
-            self.setColumnWidth(place, width)
+            self.setColumnWidth(place, scaled(width))
 
     def profile_at(self, row: int) -> Profile | None:
         return self.profiles.get(self._table.columns[row])

@@ -27,6 +27,7 @@ from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Button, Choice, Readout
 from nnbuilder.ui.kit.fields import NumberField
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
+from nnbuilder.ui.kit.text_size import fix_width
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.plots.dots import paint_ring
 from nnbuilder.ui.state.context import Context
@@ -64,14 +65,14 @@ class ForwardTab(Blankable):
         self.stages.chosen.connect(self.go_to)
         self.apply = Button("Apply this step", "Make these changes to the weights", self._apply, role="primary")
         self.row = NumberField("Row", "The table row to follow. You can also click the plot.", whole=True)
-        self.row.setFixedWidth(62)
+        fix_width(self.row, 62)
         self.row.entered.connect(self._take_row_number)
         self.another = Button("Another", "Follow a row picked at random", self._pick_at_random, role="quiet")
         self.source = Readout("small", right=True)
         self.true_class = Choice("True class", "This point has no class of its own, so choose one for the loss")
         self.true_class.setMinimumContentsLength(7)
         self.true_value = NumberField("True value", "This point has no target of its own, so type one for the loss")
-        self.true_value.setFixedWidth(70)
+        fix_width(self.true_value, 70)
         self.true_class.chosen.connect(self._take_truth)
         self.true_value.entered.connect(self._take_truth)
         self.caption, self.sheet = Readout("small"), WorkingView(self._selection)

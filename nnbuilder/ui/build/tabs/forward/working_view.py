@@ -10,7 +10,8 @@ from nnbuilder.ui.build.tabs.row_list import LEFT, ROW_HEIGHT, RowList, draw_eli
 from nnbuilder.ui.kit.bars import paint_bar
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.keyboard import ENTER
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.state.selection import Edge, Selection
 
 MOST_TERMS = 32
@@ -33,6 +34,7 @@ class WorkingView(RowList):
         """How many lines of text a row may take."""
         self.setObjectName("working")
         describe(self, "Working", "Left and Right step through the pass. Up and Down pick a line.")
+        Resizer(self, lambda: self.show_page(self.page))
 
     def show_page(self, page: Working | None) -> None:
         self.page, self._lines = page, {}
@@ -40,9 +42,9 @@ class WorkingView(RowList):
             self.show_rows(0)
             return
         # Judged by the number of terms and not by the text, so that rows hold still while training runs.
-        needed = math.ceil((page.terms * TERM_WIDTH + OTHER_WIDTH) / max(self.width(), 1))
+        needed = math.ceil((page.terms * scaled(TERM_WIDTH) + scaled(OTHER_WIDTH)) / max(self.width(), 1))
         self._depth = needed if needed <= MOST_LINES else 1
-        self.row_height = ROW_HEIGHT + LINE_HEIGHT * (self._depth - 1)
+        self.row_height = scaled(ROW_HEIGHT) + scaled(LINE_HEIGHT) * (self._depth - 1)
         self.show_rows(page.length)
 
     def line(self, row: int, most_terms: int = MOST_TERMS) -> Line:
@@ -65,14 +67,14 @@ class WorkingView(RowList):
             self._name_width = min(max(map(QFontMetrics(bold).horizontalAdvance, names)) + 4, box.width() * 0.3)
         rest = box.adjusted(self._name_width + 16, 0, -4, 0)
         line, (*earlier, last) = self._fitted(row, rest.width(), QFontMetrics(plain))
-        rest.setTop(box.center().y() - LINE_HEIGHT * (len(earlier) + 1) / 2)
-        rest.setHeight(LINE_HEIGHT)
+        rest.setTop(box.center().y() - scaled(LINE_HEIGHT) * (len(earlier) + 1) / 2)
+        rest.setHeight(scaled(LINE_HEIGHT))
         painter.setFont(plain if line.name.startswith(" ") else bold)
-        draw_elided(painter, QRectF(4, rest.top(), self._name_width, LINE_HEIGHT), colors.text, line.name)
+        draw_elided(painter, QRectF(4, rest.top(), self._name_width, scaled(LINE_HEIGHT)), colors.text, line.name)
         painter.setFont(plain)
         for text in earlier:
             draw_elided(painter, rest, colors.text, text)
-            rest.translate(0, LINE_HEIGHT)
+            rest.translate(0, scaled(LINE_HEIGHT))
         if line.share is not None:
             bar = QRectF(rest.left(), rest.center().y() - 4, BAR_WIDTH, 8)
             paint_bar(painter, bar, line.share, colors.accent)
@@ -111,7 +113,7 @@ class WorkingView(RowList):
 
     def _fitted(self, row: int, width: float, metrics: QFontMetrics) -> tuple[Line, list[str]]:
         """The line with as many terms as there is room for, and its working, wrapped."""
-        terms = min(int(width * self._depth // TERM_WIDTH) - 1, MOST_TERMS)
+        terms = min(int(width * self._depth // scaled(TERM_WIDTH)) - 1, MOST_TERMS)
         while True:
             line = self.line(row, max(terms, 0))
             ending = f"{line.value}  {line.note}"

@@ -12,7 +12,7 @@ from nnbuilder.ui.build.tabs.layers.panels import LayerPanel, Panels
 from nnbuilder.ui.kit.controls import Tips
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.keyboard import paint_focus_ring
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
 from nnbuilder.ui.plots.box import BoxPainter, Turntable, ticks
 from nnbuilder.ui.plots.dots import Dots, DotsCache, ring
@@ -43,12 +43,12 @@ class Strip(Turntable):
 
     def show_panels(self, shown: Panels | None) -> None:
         self.shown, self.pixels = shown, {}
-        self.setMinimumWidth(NARROWEST * len(shown.panels) if shown else 0)
+        self.setMinimumWidth(scaled(NARROWEST) * len(shown.panels) if shown else 0)
         self.update()
 
     def cell(self, number: int) -> QRectF:
         count = len(self.shown.panels) if self.shown else 1
-        width = min(self.width() / count, max(1.35 * self.height(), NARROWEST))
+        width = min(self.width() / count, max(1.35 * self.height(), scaled(NARROWEST)))
         return QRectF((self.width() - count * width) / 2 + number * width, 0, width, self.height())
 
     def click(self, point: QPointF) -> None:
@@ -86,7 +86,7 @@ class Strip(Turntable):
     def _paint_panel(self, painter: QPainter, shown: Panels, panel: LayerPanel, cell: QRectF) -> None:
         scene, lit = panel.scene, (self._selection.selected, self._selection.hovered)
         tints, dots = tints_of(shown.project.model, scene.planes), self._dots_of(shown)
-        heading = QRectF(cell.left() + 4, 0, cell.width() + GAP - 6, TITLE)
+        heading = QRectF(cell.left() + 4, 0, cell.width() + GAP - 6, scaled(TITLE))
         for text, color, is_bold in (
             (panel.title + "  ", THEME.colors.text, True),
             (panel.note, THEME.colors.muted, False),
@@ -97,13 +97,13 @@ class Strip(Turntable):
                 text = text.split(", ")[-1]
             heading.setLeft(painter.drawText(heading, FLAG.AlignVCenter, text).right())
         if len(scene.axes) == 3:
-            box = BoxPainter(painter, self.camera, cell.adjusted(16, TITLE, 0, -8))
+            box = BoxPainter(painter, self.camera, cell.adjusted(16, scaled(TITLE), 0, -8))
             box.walls()
             box.boundaries(scene, tints, [node for node in scene.planes if node in lit])
             pixels = box.contents(scene, dots)
             box.labels(scene.axes, with_ticks=False)
         else:
-            area = cell.adjusted(16, TITLE + 1, 0, -15)
+            area = cell.adjusted(scaled(16), scaled(TITLE) + 1, 0, -scaled(15))
             to_pixels = QTransform(area.width(), 0, 0, -area.height(), area.left(), area.bottom())
             painter.fillRect(area, THEME.colors.panel)
             if panel.regions is not None:
@@ -158,7 +158,9 @@ def _paint_wheel(painter: QPainter, corners: Array, classes: Sequence[str], to_p
         centre, half = to_pixels.map(QPointF(*corner)), painter.fontMetrics().horizontalAdvance(text) / 2 + 1
         x = min(max(centre.x(), area.left() + half), area.right() - half)
         painter.drawText(
-            QRectF(x - half, centre.y() + (-15 if corner[1] > 0.49 else 3), 2 * half, 12), FLAG.AlignCenter, text
+            QRectF(x - half, centre.y() + (-scaled(15) if corner[1] > 0.49 else 3), 2 * half, scaled(12)),
+            FLAG.AlignCenter,
+            text,
         )
 
 
@@ -169,7 +171,7 @@ def _label(painter: QPainter, panel: LayerPanel, area: QRectF) -> None:
     if (space := panel.space).directions or space.corners is not None:
         text = f"{space.kept:.0%} of the variance" if space.cuts is None else "as the output reads it"
         text = text if space.directions else "probabilities"
-        painter.drawText(QRectF(area.left() - 10, area.bottom(), area.width() + 20, 15), FLAG.AlignCenter, text)
+        painter.drawText(QRectF(area.left() - 10, area.bottom(), area.width() + 20, scaled(15)), FLAG.AlignCenter, text)
         return
     metrics = painter.fontMetrics()
     for axis, length, is_upright in zip(panel.scene.axes, (area.width(), area.height()), (False, True), strict=True):
@@ -177,14 +179,14 @@ def _label(painter: QPainter, panel: LayerPanel, area: QRectF) -> None:
         painter.translate(area.bottomLeft())
         if is_upright:
             painter.rotate(-90)
-            painter.translate(0, -15)
+            painter.translate(0, -scaled(15))
         name = metrics.elidedText(axis.column, Qt.TextElideMode.ElideRight, int(length))
-        taken = painter.drawText(QRectF(0, 0, length, 15), FLAG.AlignCenter, name).adjusted(-4, 0, 4, 0)
+        taken = painter.drawText(QRectF(0, 0, length, scaled(15)), FLAG.AlignCenter, name).adjusted(-4, 0, 4, 0)
         painter.setPen(faded(THEME.colors.muted, 0.75))
         marks = [] if axis.categories else ticks(axis, 5)
         for share, text in marks[:1] + marks[1:][-1:]:
             width = metrics.horizontalAdvance(text)
-            box = QRectF(float(np.clip(share * length - width / 2, -6, length - width + 4)), 0, width + 1, 15)
+            box = QRectF(float(np.clip(share * length - width / 2, -6, length - width + 4)), 0, width + 1, scaled(15))
             if not box.intersects(taken):
                 painter.drawText(box, FLAG.AlignCenter, text)
         painter.restore()

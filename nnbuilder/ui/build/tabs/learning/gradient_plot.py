@@ -9,7 +9,8 @@ from PySide6.QtGui import QColor, QPainter, QTransform
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.build.loss import round_up
 from nnbuilder.ui.kit.controls import describe
-from nnbuilder.ui.kit.theme import THEME, font
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.base import Plot, pen, polyline
 from nnbuilder.ui.render.shading import SHADES, ramp
 
@@ -30,7 +31,7 @@ class GradientPlot(Plot):
         self.curves: list[Array] = []
         """For each layer, rows of an epoch and a power of ten."""
         self._powers: list[int] = []
-        self.axes["left"].setWidth(38)
+        Resizer(self, lambda: self.axes["left"].setWidth(scaled(38)))
         self.set_axis("bottom", "epoch")
         self._layer = self.add_layer(self._paint)
 
@@ -45,7 +46,7 @@ class GradientPlot(Plot):
                 self._powers = ticks
                 self.axes["left"].setTicks([[(power, _power_text(power)) for power in ticks]])
             end, margin = round_up(max(sizes[-1, 0], 10)), (high - low) / 25
-            share = LABEL_WIDTH / max(self.width() - 45 - LABEL_WIDTH, LABEL_WIDTH)
+            share = LABEL_WIDTH / max(self.width() / scaled(100) * 100 - 45 - LABEL_WIDTH, LABEL_WIDTH)
             self.set_ranges((-end / 50, end * (1.02 + share)), (low - margin, high + margin))
             self.axes["bottom"].setTicks([[(each, f"{each:,.12g}") for each in (0, end / 2, end) if each % 1 == 0]])
         self._layer.update()
@@ -67,21 +68,22 @@ class GradientPlot(Plot):
         painter.setFont(font(11))
         for layer, height in _label_heights([end.y() for end in ends], area).items():
             painter.setPen(inks[layer])
-            box = QRectF(ends[layer].x() + 6, height - LABEL_HEIGHT / 2, LABEL_WIDTH, LABEL_HEIGHT)
+            box = QRectF(ends[layer].x() + 6, height - 20, LABEL_WIDTH, 40)
             name = "Output" if layer + 1 == count else f"Hidden {layer + 1}"
             painter.drawText(box, Qt.AlignmentFlag.AlignVCenter | Qt.TextFlag.TextDontClip, name)
 
 
 def _label_heights(ends: list[float], area: QRectF) -> dict[int, float]:
     """Beside each curve's end, pushed apart. Where not all fit, the first layer and the last still get one."""
-    room = max(int(area.height() // LABEL_HEIGHT), 2)
+    line = scaled(LABEL_HEIGHT)
+    room = max(int(area.height() // line), 2)
     named = np.unique(np.linspace(0, len(ends) - 1, min(room, len(ends))).round().astype(int)).tolist()
-    heights, floor = {}, area.top() - LABEL_HEIGHT / 2
+    heights, floor = {}, area.top() - line / 2
     for layer in sorted(named, key=ends.__getitem__):
-        heights[layer] = floor = max(ends[layer], floor + LABEL_HEIGHT)
-    ceiling = area.bottom() + LABEL_HEIGHT / 2
+        heights[layer] = floor = max(ends[layer], floor + line)
+    ceiling = area.bottom() + line / 2
     for layer in reversed(heights):
-        heights[layer] = ceiling = min(heights[layer], ceiling - LABEL_HEIGHT)
+        heights[layer] = ceiling = min(heights[layer], ceiling - line)
     return heights
 
 

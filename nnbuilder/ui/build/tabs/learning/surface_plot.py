@@ -11,7 +11,8 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.explain.loss_surface import LossSurface
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.keyboard import ARROWS, paint_focus_ring
-from nnbuilder.ui.kit.theme import THEME, Colors, faded
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import THEME, Colors, faded, scaled
 from nnbuilder.ui.plots.base import Plot, inverse, pen, polyline
 from nnbuilder.ui.render.shading import SHADES, as_image, ramp
 
@@ -54,7 +55,7 @@ class SurfacePlot(Plot):
         describe(self, NAME, TIP)
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.viewport().setCursor(Qt.CursorShape.OpenHandCursor)
-        self.axes["left"].setWidth(30)
+        Resizer(self, lambda: self.axes["left"].setWidth(scaled(30)))
         self.set_axis("bottom")
         self.relief: Relief | None = None
         self.path, self._is_jump = np.empty((0, 2)), np.empty(0, bool)

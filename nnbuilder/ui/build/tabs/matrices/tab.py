@@ -8,6 +8,8 @@ from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Label, Readout
 from nnbuilder.ui.kit.fields import NumberField
 from nnbuilder.ui.kit.layouts import column, row
+from nnbuilder.ui.kit.text_size import Resizer
+from nnbuilder.ui.kit.theme import scaled
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed
 from nnbuilder.ui.state.notices import Notice
@@ -26,7 +28,7 @@ class MatricesTab(Blankable):
         self.view.cell_changed.connect(self._explain)
         self.rows = NumberField("Rows", "How many data rows go through at once, as the columns of X", whole=True)
         self.rows.setObjectName("matrix_rows")
-        self.rows.setFixedSize(40, 22)
+        Resizer(self, lambda: self.rows.setFixedSize(scaled(40), scaled(22)))
         self.rows.setStyleSheet("padding: 0 5px")
         self.rows.show_value(8)
         self.rows.entered.connect(self._take_count)

@@ -18,6 +18,7 @@ from nnbuilder.ui.build.tabs.row_list import draw_elided, wrapped
 from nnbuilder.ui.kit.controls import as_html
 from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.keyboard import ENTER, paint_focus_ring
+from nnbuilder.ui.kit.text_size import fix_height
 from nnbuilder.ui.kit.theme import THEME, font
 
 MOST_TERMS = 12
@@ -39,7 +40,7 @@ class EquationView(QWidget):
         self._take: Callable[[str], object] | None = None
         self.field = InlineField("The neuron's sum", "Type a sum such as 2x + y + 1, and press Enter", self, self)
         self.setObjectName("equation")
-        self.setFixedHeight(30)
+        fix_height(self, 30)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Fixed)
 
     def text(self) -> str:

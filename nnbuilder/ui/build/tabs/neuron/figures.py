@@ -20,7 +20,7 @@ from nnbuilder.explain.equations import number
 from nnbuilder.ui.build.tabs.row_list import LEFT, RIGHT
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.guard import painting, shielded
-from nnbuilder.ui.kit.theme import THEME, faded, font
+from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import pen, polyline
 
 BINS = 36
@@ -95,7 +95,7 @@ class Curve(NeuronFigure):
     @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, frame = THEME.colors, QRectF(0, 0, self.width(), min(self.height(), self.width() / self.aspect))
-        area, (low, high) = frame.adjusted(8, 8, -8, -16), self.span()
+        area, (low, high) = frame.adjusted(8, 8, -8, -scaled(16)), self.span()
         with painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setPen(Qt.PenStyle.NoPen)
@@ -105,7 +105,7 @@ class Curve(NeuronFigure):
             painter.setFont(font(10))
             if self.activation:
                 self._paint_curve(painter, area, low, high)
-            footer = QRectF(area.left(), area.bottom() + 1, area.width(), 14)
+            footer = QRectF(area.left(), area.bottom() + 1, area.width(), scaled(14))
             painter.setPen(colors.muted)
             painter.drawText(footer, LEFT, number(low, 3 + (abs(low) >= 1000)))
             painter.drawText(footer, RIGHT, number(high, 3 + (abs(high) >= 1000)))

@@ -21,7 +21,7 @@ from nnbuilder.ui.build.tabs.neuron.words import input_equation, remark
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Check, Readout
 from nnbuilder.ui.kit.layouts import column, row
-from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.render.shading import neuron_colors
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed, Follower
@@ -59,7 +59,7 @@ class NeuronTab(Blankable):
         Follower(self, self._show_remark, self._regions.view_changed)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        side = max(min(self.height() - HEADER_HEIGHT, self.width() * FIGURE_SHARE), 40)
+        side = max(min(self.height() - scaled(HEADER_HEIGHT), self.width() * FIGURE_SHARE), 40)
         for figure in self.picture, self.curve:
             figure.setFixedWidth(round(side * figure.aspect))
 

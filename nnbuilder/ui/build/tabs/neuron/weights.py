@@ -15,6 +15,7 @@ from nnbuilder.explain.equations import number
 from nnbuilder.model.inputs import PieceInput
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.pieces import move_bend
+from nnbuilder.project.edits.scaling import for_hand_work
 from nnbuilder.project.edits.weights import Weight, Weights, freeze_weight, holding_still, is_frozen, set_weight
 from nnbuilder.ui.build.tabs.neuron.curve_row import CurveRow
 from nnbuilder.ui.build.tabs.neuron.grip import Grip
@@ -336,7 +337,7 @@ class WeightList(RowList):
 
     def _take_typed(self, value: float) -> None:
         if weight := self._typed:
-            self._session.apply(_label(weight), partial(set_weight, weight=weight, value=value))
+            self._session.apply(_label(weight), lambda project: set_weight(for_hand_work(project), weight, value))
 
     def _close_editor(self) -> None:
         self._typed = None

@@ -1,4 +1,4 @@
-"""Edits of which rows are held out. None of them ever holds out a row that the weights have been trained on."""
+"""The split for a project's data. None of these ever holds out a row that the weights have been trained on."""
 
 from dataclasses import replace
 
