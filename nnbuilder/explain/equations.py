@@ -13,14 +13,15 @@ from nnbuilder.model.pieces import standing_inputs, term_name
 from nnbuilder.model.units import units_of
 
 
-def equation(model: Model, level: int, index: int, most_terms: int = 12) -> str:
+def equation(model: Model, level: int, index: int, most_terms: int = 12, fewer_digits: int = 0) -> str:
     """Such as "N2 = tanh(0.5·x1 + 1.81·x2 + 1.21)". The bias is always there. Pieces are one term, curve(x)."""
     units = units_of(model, level)
     column = units.raw(model.network.live_matrices[level - 1][:, index], index)
     sources = standing_inputs(model.inputs) if level == 1 else range(len(column) - 1)
-    terms = [_term(model, level - 1, source, column[source], units.digits) for source in sources[:most_terms]]
+    digits = units.digits - fewer_digits
+    terms = [_term(model, level - 1, source, column[source], digits) for source in sources[:most_terms]]
     more = [f"+ … {len(sources) - len(terms):,} more"] * (len(sources) > len(terms))
-    total = _joined([*terms, *more, _signed(column[-1], units.digits)])
+    total = _joined([*terms, *more, _signed(column[-1], digits)])
     activation = model.network.activations[level - 1]
     right = total if activation == "linear" else f"{ACTIVATIONS[activation].label}({total})"
     return f"{node_name(model, level, index)} = {right}"
@@ -78,6 +79,7 @@ def collapsed(model: Model) -> Model:
     return replace(model, network=Network.of([whole], model.network.activations[-1:]))
 
 
-def collapsed_equation(model: Model, output: int = 0) -> str:
-    """In the data's own units, such as "y = 2·x + 1"."""
-    return equation(collapsed(model), 1, output)
+def collapsed_equations(model: Model, output: int = 0) -> list[str]:
+    """In the data's own units, such as "y = 2·x + 1"; and then ever shorter."""
+    flat, forms = collapsed(model), ((12, 0), (12, 1), (12, 2), (3, 2), (2, 2), (1, 2))
+    return [equation(flat, 1, output, *form) for form in forms]

@@ -174,7 +174,7 @@ def _class_result(walk: Walk, output: Classes) -> Working:
     how = f"Above the threshold of {output.threshold:g}, {output.classes[1]} wins. Here" if output.has_threshold else ""
     caption = f"{how or 'The highest probability wins'}: {output.classes[winner]}, {verdict}."
     if len(y) > 1 and network.activations[-1] != "softmax":
-        caption += f" Each output answers alone, so they add up to {number(outputs.sum(), 3)}. Softmax would make it 1."
+        caption += f" Each answers alone, so they add up to {number(outputs.sum(), 3)}."
     return Working(caption, len(shares) + 1, line)
 
 

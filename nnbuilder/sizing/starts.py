@@ -95,7 +95,7 @@ def verdict(starts: Sequence[Start], goal: float = GOAL) -> tuple[str, str]:
     successes = sum(start.reaches(goal) for start in starts)
     tally = f"{successes} of {len(starts)} starts {'reaches' if successes == 1 else 'reach'} {wanted}"
     if successes == len(starts):
-        return tally, "Training finds the answer wherever it begins."
+        return tally, "Training finds the answer from every one of these starts."
     if successes:
         return tally, "The network can represent the answer, but training does not always find it. More width helps."
     near = sum(start.reaches(best.score.value - NEAR_THE_BEST) for start in starts)

@@ -8,7 +8,7 @@ import nnbuilder
 from nnbuilder.data.images import Hand, images_of
 from nnbuilder.data.samples.catalog import make_sample
 from nnbuilder.engine.network import Network
-from nnbuilder.explain.equations import collapsed_equation, is_linear
+from nnbuilder.explain.equations import collapsed_equations, is_linear
 from nnbuilder.explain.layer_spaces import spaces_of, widest_directions
 from nnbuilder.explain.surfaces import box_grid, dividing_surface, flat_cut
 from nnbuilder.model.inputs import NumberInput
@@ -27,7 +27,7 @@ def area(corners):
 def test_two_linear_neurons_summed_are_5x_plus_3y_plus_2():
     network = Network.of([np.array([[2, 3], [1, 2], [1, 1]]), np.array([[1], [1], [0]])], ["linear", "linear"])
     model = Model(network, (NumberInput("x"), NumberInput("y")), Values((Target("z"),)))
-    assert is_linear(model) and collapsed_equation(model) == "z = 5·x + 3·y + 2"
+    assert is_linear(model) and collapsed_equations(model)[0] == "z = 5·x + 3·y + 2"
     assert not is_linear(model.with_network(Network.of(network.matrices, ["relu", "linear"])))
 
 

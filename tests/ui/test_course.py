@@ -5,7 +5,7 @@ import pytest
 from PySide6.QtCore import QEvent, QPointF, Qt
 
 from nnbuilder import limits
-from nnbuilder.explain.equations import collapsed, collapsed_equation
+from nnbuilder.explain.equations import collapsed, collapsed_equations
 from nnbuilder.lessons.catalog import course
 from nnbuilder.ui.shell.sidebar.training_panel import TrainingPanel
 from tests.boundary.boundaries import WEDGE, ZIGZAG
@@ -175,8 +175,8 @@ def counting(you):
 
 
 def activations(you):
-    yield you.answer(5)
-    assert collapsed_equation(you.project.model) == "y = 5·x1 + 3·x2 + 2"
+    yield you.answer(round(you.project.model.predict([[1, 2]])[0]))
+    assert collapsed_equations(you.project.model)[0] == "y = 5·x1 + 3·x2 + 2"
     yield
     yield you.go()
     model, rows = you.project.model, [[0], [2], [5]]

@@ -1,6 +1,6 @@
 """The one equation that a network of linear layers collapses to."""
 
-from nnbuilder.explain.equations import collapsed_equation, is_linear
+from nnbuilder.explain.equations import collapsed_equations, is_linear
 from nnbuilder.ui.kit.controls import Readout
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.feed import Feed
@@ -22,7 +22,8 @@ class CollapsedEquation(Readout):
             return None
         is_output = place is not None and place[0] == model.network.output_level
         output = place[1] if place and is_output else self._live.cut.target_among(model.layers[-1])
-        return lambda _: collapsed_equation(model, output)
+        return lambda _: collapsed_equations(model, output)
 
-    def _take(self, text: str | None) -> None:
-        self.setText(text or "")
+    def _take(self, texts: list[str] | None) -> None:
+        text, *self.briefly = texts or [""]
+        self.setText(text)

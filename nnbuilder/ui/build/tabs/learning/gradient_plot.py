@@ -78,9 +78,11 @@ def _label_heights(ends: list[float], area: QRectF) -> dict[int, float]:
     line = scaled(LABEL_HEIGHT)
     room = max(int(area.height() // line), 2)
     named = np.unique(np.linspace(0, len(ends) - 1, min(room, len(ends))).round().astype(int)).tolist()
-    heights, floor = {}, area.top() - line / 2
-    for layer in sorted(named, key=ends.__getitem__):
-        heights[layer] = floor = max(ends[layer], floor + line)
+    named.sort(key=ends.__getitem__)
+    steps = line * np.arange(len(named))
+    pushed = np.maximum.accumulate(np.take(ends, named) - steps) + steps
+    centred = np.maximum(pushed - np.mean(pushed - np.take(ends, named)), area.top() + line / 2 + steps)
+    heights = dict(zip(named, centred.tolist(), strict=True))
     ceiling = area.bottom() + line / 2
     for layer in reversed(heights):
         heights[layer] = ceiling = min(heights[layer], ceiling - line)

@@ -19,6 +19,8 @@ from nnbuilder.ui.render.shading import SHADES, as_image, ramp
 NAME = "Loss surface"
 TIP = "The stronger the colour, the lower the loss. Drag the point, or use the arrow keys. The other weights stay put."
 CONTOURS = 9
+FLAT = 0.05
+"""A loss that varies by much less than this share of itself is drawn as the plain that it is."""
 MOST_DOTTED_STEPS = 40
 KEY_STEP = 1 / 30
 """Of the way from the middle to the edge."""
@@ -35,7 +37,7 @@ class Relief(NamedTuple):
     def of(cls, surface: LossSurface, colors: Colors) -> "Relief":
         """The root spreads the contours of a bowl evenly, and leaves its floor some."""
         losses = np.nan_to_num(surface.losses, nan=1e30, posinf=1e30)
-        heights = np.sqrt((losses - losses.min()) / max(np.ptp(losses), 1e-5 * losses.max(), 1e-30))
+        heights = np.sqrt((losses - losses.min()) / max(np.ptp(losses), FLAT * losses.max(), 1e-30))
         image = as_image(ramp(colors.zero, colors.accent, 0.62)[((1 - heights) ** 1.5 * (SHADES - 1)).astype(np.intp)])
         across, up = (np.linspace(-reach, reach, len(losses)) for reach in surface.reach)
         contours = contour_generator(across, up, heights, line_type="Separate")

@@ -25,6 +25,7 @@ from nnbuilder.model.units import is_scaled
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.weights import Weight
 from nnbuilder.project.run import obstacle
+from nnbuilder.ui.build.loss import loss_text
 from nnbuilder.ui.build.regions.pane import RegionsCard
 from nnbuilder.ui.build.tabs.learning.gradient_plot import GradientPlot
 from nnbuilder.ui.build.tabs.learning.surface_plot import Relief, SurfacePlot
@@ -137,13 +138,15 @@ class LearningTab(Blankable):
     def _show_relief(self, relief: Relief | None) -> None:
         project, relief = self._session.project, relief if relief and relief.surface.pair == self.pair else None
         self.surface.show_relief(relief)
-        rows = relief.surface.rows if relief else 0
-        parts = ["scaled"] * is_scaled(project.model) + [counted(rows, "row")] * (
-            0 < rows < len(project.split.training)
-        )
-        self.note.setText(", ".join(parts))
-        self.note.more = "These are the weights that act on scaled numbers. " * is_scaled(project.model)
-        self.note.more += f"The loss is that of {counted(rows, 'training row')}."
+        if relief is None:
+            self.note.setText("")
+            return
+        losses, rows = relief.surface.losses, relief.surface.rows
+        span = f"{loss_text(losses.min())} to {loss_text(losses.max())}" if np.isfinite(losses).all() else ""
+        self.note.briefly = [span, ""]
+        self.note.setText(span + ", scaled" * is_scaled(project.model))
+        self.note.more = f"The lowest and the highest loss on the map, from {counted(rows, 'training row')}."
+        self.note.more += " The weights are those that act on scaled numbers." * is_scaled(project.model)
 
     def _take_hold(self) -> None:
         self._grip.take("Move two weights", frozenset(self.pair or ()))

@@ -18,6 +18,7 @@ from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.explain.matrices import BIASES, INPUTS, OUTPUTS, SUMS, SYMBOLS, WEIGHTS, Cell, Products, shape_text
 from nnbuilder.model.names import layer_name
+from nnbuilder.model.units import is_scaled
 from nnbuilder.ui.build.tabs.matrices.bands import (
     HEADING_HEIGHT,
     LOWEST_CELL,
@@ -213,7 +214,8 @@ class MatrixView(QAbstractScrollArea):
         assert self.products is not None
         symbol, shape = SYMBOLS[matrix], shape_text(values)
         activation = ACTIVATIONS[self.products.model.network.activations[level - 1]].label
-        full = {INPUTS: "X, scaled" if level == 1 else symbol, OUTPUTS: f"A = {activation}(Z)"}.get(matrix, symbol)
+        inputs = "X, scaled" if level == 1 and is_scaled(self.products.model) else symbol
+        full = {INPUTS: inputs, OUTPUTS: f"A = {activation}(Z)"}.get(matrix, symbol)
         return [f"{full}  {shape}", f"{symbol} {shape}", symbol]
 
     def _paint_lit(self, painter: QPainter, band: Band) -> None:
