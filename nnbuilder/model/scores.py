@@ -74,7 +74,9 @@ class Score:
         value = _rounded(value, digits)
         if self.metric != "r2":
             return f"{value:.{digits - 2}%}"
-        return (f"{value:.{digits}f}" if value > -10 else f"{value:.2g}").replace("-", "−", 1)
+        return (f"{value:.{digits}f}" if value > -10 else f"{value:{',.0f' if value > -1e5 else '.2g'}}").replace(
+            "-", "−", 1
+        )
 
     def figures(self) -> dict[str, Any]:
         """As the commands print them in JSON. With several targets, `rmse` and `mae` are lists."""

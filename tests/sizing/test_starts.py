@@ -15,7 +15,7 @@ def test_a_narrow_network_can_represent_xor_but_a_wider_one_finds_it():
     assert successes(too_small) == 0 < successes(narrow) < successes(wide) == 20
     assert "too small" in verdict(too_small)[1]
     assert verdict(narrow)[0].startswith(f"{successes(narrow)} of 20 starts reach")
-    assert "wherever it begins" in verdict(wide)[1]
+    assert "every one of these" in verdict(wide)[1]
 
 
 def test_the_first_start_is_the_projects_own_and_the_others_differ():

@@ -118,7 +118,7 @@ class LossCard(Card):
 
 
 def loss_text(loss: float) -> str:
-    return f"{loss:.3f}" if 0.001 <= loss < 100 else f"{loss:.1e}" if loss else "0"
+    return f"{loss:,.{3 if loss < 100 else 0}f}" if 0.001 <= loss < 1e6 else f"{loss:.1e}" if loss else "0"
 
 
 def round_up(value: float) -> float:

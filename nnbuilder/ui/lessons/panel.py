@@ -17,7 +17,7 @@ from nnbuilder.ui.kit.text_size import Resizer, fix_width
 from nnbuilder.ui.kit.theme import THEME, scaled
 
 MARGIN = 12
-SUM = re.compile(r"(?<!\S)\S+(?: [−×+] \S+)+")
+SUM = re.compile(r"(?<!\S)\S+(?: [−×+=] \S+)+")
 LONGEST_SUM = 28
 
 

@@ -160,10 +160,10 @@ class RowList(QAbstractScrollArea):
 
 
 def wrapped(formula: str, metrics: QFontMetrics, width: float) -> list[str]:
-    """Lines that break only between the terms of a sum, or before an arrow."""
+    """Lines that break only between the terms of a sum, or before a division or an arrow."""
     if metrics.horizontalAdvance(formula) <= width:
         return [formula]
-    first, *pieces = re.split(r"(?= [+−] |  →)", formula)
+    first, *pieces = re.split(r"(?= [+−/] |  →)", formula)
     lines = [first]
     for piece in pieces:
         if metrics.horizontalAdvance(lines[-1] + piece) <= width:
