@@ -32,6 +32,7 @@ ShowInstDetails nevershow
 !define MUI_FINISHPAGE_TITLE "nnbuilder is installed"
 !define MUI_FINISHPAGE_TEXT "It is in the Start menu, and a double-click opens its .nnb projects.$\n$\n\
   The nnbuilder command works in any terminal that you open from now on."
+!define MUI_FINISHPAGE_TEXT_LARGE
 !define MUI_FINISHPAGE_RUN "${WINDOW}"
 !define MUI_FINISHPAGE_RUN_TEXT "Open nnbuilder"
 !define MUI_FINISHPAGE_RUN_FUNCTION OpenWindow
