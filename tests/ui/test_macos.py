@@ -6,11 +6,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QPointF, Qt, QTimer
+from PySide6.QtGui import QNativeGestureEvent, QPointingDevice
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+from PySide6.QtWidgets import QApplication, QLabel, QLineEdit, QMessageBox, QTextBrowser, QWidget
 
 from nnbuilder.ui.files import dialogs
+from nnbuilder.ui.kit import key_names
 from tests.ui.files import Answer
 
 OPEN_EVENT = """
@@ -79,3 +81,35 @@ def test_replacing_is_asked_once_where_the_dialog_asks_too(window, tmp_path, mon
     assert dialogs.ask_to_write(window, "Export", "weights", "Weights", ".json") == old
     timer.stop()
     assert len(questions) == 1
+
+
+def test_a_slow_pinch_zooms_around_the_fingers(user):
+    canvas, device = user.canvas, QPointingDevice.primaryPointingDevice()
+    fingers = canvas.mapToGlobal(QPointF(0.75 * canvas.width(), 0.5 * canvas.height()))
+
+    def pinch(step, times):
+        for _ in range(times):
+            spot, kind = canvas.mapFromGlobal(fingers), Qt.NativeGestureType.ZoomNativeGesture
+            QApplication.sendEvent(canvas, QNativeGestureEvent(kind, device, 2, spot, spot, fingers, step, QPointF()))
+
+    pinch(0.005, 100)
+    assert canvas.zoom == pytest.approx(1.005**100)
+    assert canvas.mapFromGlobal(fingers).x() / canvas.width() == pytest.approx(0.75, abs=0.05)
+    pinch(-0.05, 20)
+    assert canvas.zoom == 1
+
+
+def test_no_tip_or_hint_says_ctrl(open_window, monkeypatch, qtbot):
+    monkeypatch.setattr(key_names, "SIGNS", key_names.MAC_SIGNS)
+    window = open_window()
+    window.files.close_data()
+    for place in (*window.modes, *window.build.pages):
+        window.context.places.show(place)
+    data = window.context.places.show("build.data")
+    qtbot.waitUntil(lambda: "⌘V" in data.message.text())
+    texts = [widget.toolTip() for widget in window.findChildren(QWidget)]
+    texts += [label.text() for label in window.findChildren(QLabel)]
+    assert not [text for text in texts if "Ctrl" in text] and "(⌘T)" in window.toolbar.step.toolTip()
+    window.context.actions.run("shortcuts")
+    assert all(keys in window.findChild(QTextBrowser).toPlainText() for keys in ("⌥Up, ⌥Down", "⌘⇧Left"))
+    assert key_names.with_native_keys("Ctrl+Drug") == "Ctrl+Drug"

@@ -4,6 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.ui.kit.controls import Label
+from nnbuilder.ui.kit.key_names import with_native_keys
 from nnbuilder.ui.kit.layouts import column
 
 
@@ -19,7 +20,7 @@ class Blankable(QWidget):
 
     def say(self, message: str) -> None:
         """Show this in place of the content, or if it is empty, the content again."""
-        if message != self.message.text():
+        if (message := with_native_keys(message)) != self.message.text():
             self.message.setText(message)
             self.content.setVisible(not message)
             self.message.setVisible(bool(message))

@@ -21,6 +21,7 @@ from PySide6.QtWidgets import (
 )
 
 from nnbuilder.ui.kit.guard import painting, shielded
+from nnbuilder.ui.kit.key_names import with_native_keys
 from nnbuilder.ui.kit.layouts import column, row
 
 NUMBER = re.compile(r"[−+-]?\d(?:[.,]?\d)*(?:e[−+-]?\d+)?%?")
@@ -45,6 +46,7 @@ def elided(text: str, metrics: QFontMetrics, width: int) -> str:
 
 
 def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    tip = with_native_keys(tip)
     widget.setAccessibleName(name)
     widget.setAccessibleDescription(tip)
     widget.setToolTip(as_html(tip or name))

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QDialog, QTextBrowser, QWidget
 
 from nnbuilder.data.samples.catalog import SAMPLES
 from nnbuilder.ui.kit.controls import Button
+from nnbuilder.ui.kit.key_names import with_native_keys
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.shell.actions import MENUS, MenuEntry, leaves
 from nnbuilder.ui.state.context import Context
@@ -43,7 +44,7 @@ class Help(QObject):
         rows = [
             f"<tr><td colspan=2><h4>{title}</h4></td></tr>"
             + "".join(
-                f"<tr><td width=260>{html.escape(what)}</td><td>{html.escape(key)}</td></tr>"
+                f"<tr><td width=260>{html.escape(what)}</td><td>{html.escape(with_native_keys(key))}</td></tr>"
                 for what, key in keys.items()
             )
             + "<tr><td></td></tr>"

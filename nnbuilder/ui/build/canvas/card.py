@@ -3,13 +3,14 @@
 import re
 from functools import partial
 
-from PySide6.QtCore import QPoint, QPointF, Qt
-from PySide6.QtGui import QResizeEvent, QWheelEvent
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QNativeGestureEvent, QResizeEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollArea
 
 from nnbuilder.ui.build.canvas.every_layer import EveryLayer
 from nnbuilder.ui.build.canvas.view import Canvas
 from nnbuilder.ui.kit.controls import Button, Card, Readout
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import row
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.context import Context
@@ -34,7 +35,7 @@ class ZoomArea(QScrollArea):
         around = around or QPointF(self.viewport().width() / 2, 0)
         before, spot = self._canvas.size(), around - QPointF(self._canvas.pos())
         zoom = min(self._canvas.zoom * factor, MOST_ZOOM)
-        self._canvas.zoom = zoom if zoom > 1.01 else 1.0
+        self._canvas.zoom = zoom if zoom > 1.01 or factor > 1 else 1.0  # A pinch comes in very small steps.
         self._resize_canvas()
         self.horizontalScrollBar().setValue(round(spot.x() * self._canvas.width() / before.width() - around.x()))
         self.verticalScrollBar().setValue(round(spot.y() * self._canvas.height() / before.height() - around.y()))
@@ -51,6 +52,14 @@ class ZoomArea(QScrollArea):
             self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 240), event.position())
         else:
             super().wheelEvent(event)
+
+    @shielded
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QNativeGestureEvent) and event.gestureType() == Qt.NativeGestureType.ZoomNativeGesture:
+            self.zoom_by(1 + event.value(), self.viewport().mapFromGlobal(event.globalPosition()))
+            event.accept()
+            return True
+        return super().viewportEvent(event)
 
     def _resize_canvas(self) -> None:
         self._canvas.resize(self.maximumViewportSize() * self._canvas.zoom)
@@ -73,7 +82,7 @@ class CanvasCard(Card):
         context.actions.bind(zoom_in=zoom_in, zoom_out=zoom_out, zoom_to_fit=self.area.fit)
         zoom = row(
             Button("−", "Zoom out (Ctrl+−)", zoom_out, "quiet"),
-            Button("+", "Zoom in (Ctrl++, or Ctrl and the wheel)", zoom_in, "quiet"),
+            Button("+", "Zoom in (Ctrl++, Ctrl+wheel or a pinch)", zoom_in, "quiet"),
             Button("Fit", "Show the whole network (Ctrl+0)", self.area.fit, "quiet"),
             spacing=0,
         )
