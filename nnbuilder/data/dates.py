@@ -14,7 +14,7 @@ from nnbuilder.data.table import Column
 EPOCH = np.datetime64(0, "s")
 SERIALS = (15_000, 73_050)
 """A spreadsheet's counts of days from 1941 to 2099."""
-_DATE_NAME = re.compile(r"(.* )?(\w*date|datetime|timestamp|\w*datum|fecha|dob|birthday|日期|日付|дата)( .*)?")
+_DATE_NAME = re.compile(r"(.* )?(\w*date|datetime|timestamp|\w*datum|fecha|dob|birthday|日期|日付|дата)( .*)?|when")
 _DAY_NAME = re.compile(r"(.* )?(day|month|period|time|dt|at|on|y+m+d*)")
 _ISO = re.compile(r"\d{4}-\d\d-\d\d")
 

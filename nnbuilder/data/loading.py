@@ -79,9 +79,8 @@ def load_text(
     """Read cells pasted from a spreadsheet, or any table held as text."""
     options = options.changed(missing=options.missing + as_texts(missing), **reading | {"encoding": "utf-8-sig"})
     file = io.BytesIO(text.encode("utf-8-sig", errors="replace"))
-    return _Request("Pasted cells", options, _several(target), _several(ignore), task).proven(
-        file, progress, None, text
-    )
+    request = _Request("Pasted cells", options, _several(target), _several(ignore), task)
+    return request.proven(file, progress, None, text)
 
 
 def sheet_names(path: PathLike) -> tuple[str, ...]:

@@ -205,3 +205,16 @@ def test_records_across_blocks_with_names_that_come_late(style, tmp_path, monkey
     line = text[: text.index("117")].count("\n") + 1
     with pytest.raises(Refusal, match=f"Line {line} is not valid JSON"):
         load(written(tmp_path, "t.json", text.replace("117", "oops").encode()))
+
+
+def test_the_index_of_a_parquet_file_is_not_its_target(tmp_path):
+    data = load(written(tmp_path, "t.parquet", FRAME.set_index("size").to_parquet()))
+    assert (data.table.names, data.targets) == (("size", "town", "y"), ("y",))
+
+
+def test_a_json_object_has_a_limit_that_records_do_not(tmp_path, monkeypatch):
+    monkeypatch.setattr("nnbuilder.data.reader.sources.records.BLOCK", 50)
+    monkeypatch.setattr("nnbuilder.data.reader.sources.records.ONE_OBJECT", limits.Limit(100, "characters"))
+    assert len(load(written(tmp_path, "t.json", FILES["t.json"]())).table) == 4
+    with pytest.raises(Refusal, match="The limit is 100 characters"):
+        load(written(tmp_path, "t.json", FILES["columns.json"]()))

@@ -34,6 +34,8 @@ def dataset(y=EACH % 2, **columns):
         ("room", ["3B", "4B", "5B"], "category"),
         ("size", ["5 kg", "300 g", "2 kg"], "category"),
         ("views", ["5k", "7k", "500"], "category"),
+        ("when", ["45000", "45310", "44100"], "date"),
+        ("pay when hired", ["45000", "45310", "44100"], "number"),
         ("weight", ["45000", "45310", "44100"], "number"),
         ("amount", ["20240301", "20240302", "20240415"], "number"),
     ],

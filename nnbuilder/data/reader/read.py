@@ -20,7 +20,7 @@ from nnbuilder.data.reader.columns import as_labels, as_numbers, keeping_places,
 from nnbuilder.data.reader.decode import Text, survey
 from nnbuilder.data.reader.echo import Echo
 from nnbuilder.data.reader.layout import COLUMNS, FileLayout, find_layout
-from nnbuilder.data.reader.number_codes import may_be_codes, may_hide_zeros, odd_spellings
+from nnbuilder.data.reader.number_codes import FEW_VALUES, may_be_codes, may_hide_zeros, odd_spellings
 from nnbuilder.data.reader.sources.archives import unpacked
 from nnbuilder.data.reader.sources.converted import Converted
 from nnbuilder.data.reader.sources.detection import converted, with_random_access
@@ -245,7 +245,10 @@ class _Reader:
         wanted = set(map(name_key, self.purpose.targets))
         targets = [index for index, name in names.items() if name_key(name) in wanted] if wanted else list(names)[-1:]
         as_text = {index for index, column in enumerate(self.head) if not self._is_plain(column, names.get(index, ""))}
-        as_text |= set(targets) if self.purpose.is_for_classes else set()
+        # As text, a 01 shows among the 1s even far below the head. That would slow a large table by a fifth.
+        is_small = self.is_training and self.head and self.text.most_lines <= 200_000
+        may_be_classes = is_small and all(len(self.head[index]) <= FEW_VALUES for index in targets)
+        as_text |= set(targets) if self.purpose.is_for_classes or may_be_classes else set()
         if self.layout.header:
             as_text |= {index for index, kind in self._forced_kinds(names).items() if kind != "number"}
         start = 0.0

@@ -21,7 +21,7 @@ def converted(
     if workbooks.is_workbook(file):
         return workbooks.read_sheet(with_random_access(file), options, expected, progress)
     if start.startswith(parquet.START) and b"\0" in start:
-        return parquet.read_parquet(with_random_access(file), progress)
+        return parquet.read_parquet(with_random_access(file), columns, progress)
     is_arff = arff.START.match(start)
     if not is_arff and not records.START.match(start):
         return None

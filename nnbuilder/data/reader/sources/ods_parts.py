@@ -63,10 +63,8 @@ class _Walk:
         if (repeats := (self._next_row - self._row) * (self._column - column) - 1) > 0:
             self.parser.CharacterDataHandler = partial(self._count_text, repeats)
             self._count_text(repeats, attributes.get("office:string-value", ""))
-        down, across = (
-            _count(attributes, "table:number-rows-spanned"),
-            _count(attributes, "table:number-columns-spanned"),
-        )
+        down = _count(attributes, "table:number-rows-spanned")
+        across = _count(attributes, "table:number-columns-spanned")
         if down * across > 1:
             self._merged.append(((self._row, column), (self._row + down - 1, column + across - 1)))
         if self._is_hidden:
