@@ -24,7 +24,7 @@ from nnbuilder.ui.shell import application
 def open_and_double_click(app, open_window=application.open_window):
     window = open_window(app)
     window.windowTitleChanged.connect(lambda title: "penguins" in title and (print(title, flush=True), os._exit(0)))
-    QTimer.singleShot(0, lambda: app.sendEvent(app, QFileOpenEvent(sys.argv[1])))
+    QTimer.singleShot(0, lambda: app.sendEvent(app, QFileOpenEvent(os.path.join(*sys.argv[1:]))))
     return window
 
 application.open_window = open_and_double_click
@@ -51,8 +51,8 @@ def in_new_process(code, folder, *arguments):
 
 
 def test_a_file_that_the_finder_hands_over_opens(tmp_path):
-    project = Path(__file__).parents[2] / "resources/projects/penguins.nnb"
-    assert in_new_process(OPEN_EVENT, tmp_path, project).startswith("penguins")
+    folder = Path(__file__).parents[2] / "resources/projects"
+    assert in_new_process(OPEN_EVENT, tmp_path, folder, "penguins.nnb").startswith("penguins")
 
 
 def test_accelerate_has_its_limit_before_numpy_loads(tmp_path):

@@ -28,7 +28,8 @@ class App(QApplication):
 
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
-            self.file_opened.emit(event.file())
+            if event.file() not in sys.orig_argv:  # It also hands over Python's own arguments, such as the script.
+                self.file_opened.emit(event.file())
             return True
         return super().event(event)
 
