@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QApplication, QLayout
 
 from nnbuilder.engine.threads import BESIDE_WINDOW
 from nnbuilder.errors import Refusal
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.theme import ICONS, THEME
 from nnbuilder.ui.shell.first_run import FirstRunHints
 from nnbuilder.ui.shell.window import MainWindow
@@ -26,6 +27,7 @@ class App(QApplication):
     file_opened = Signal(str)
     """macOS hands over a double-clicked file this way, and not on the command line."""
 
+    @shielded
     def event(self, event: QEvent) -> bool:
         if isinstance(event, QFileOpenEvent) and event.file():
             if event.file() not in sys.orig_argv:  # It also hands over Python's own arguments, such as the script.
