@@ -60,8 +60,9 @@ class History:
         return losses[spread_over(len(losses), MOST_DRAWN)]
 
     @property
-    def curve_so_far(self) -> Array:
-        return (self if self.epoch == self.last_epoch else self.without_future()).curve
+    def so_far(self) -> "History":
+        """Up to where the replay stands."""
+        return self if self.epoch == self.last_epoch else self.without_future()
 
     def settled(self, best_epoch: int) -> "History":
         mark = Mark(best_epoch, "The best weights, which were kept", is_best=True)

@@ -60,7 +60,7 @@ def headers_of(lines: Sequence[RunLine]) -> tuple[str, ...]:
 def lines_of(project: Project, case: Case, progress: Progress = no_progress) -> tuple[RunLine, ...]:
     """The canvas, and then the other runs from the newest back. Training scores are shown but never compared."""
     model, kept = project.model, project.kept_run
-    name, losses = (kept and kept.name) or shape_text(model), project.history.curve_so_far
+    name, losses = (kept and kept.name) or shape_text(model), project.history.so_far.curve
     lines = [RunLine(None, name, model.parameters, "", losses, case.score, is_training_score=case.whose != "held-out")]
     for run in reversed([run for run in project.runs if run is not kept and is_for(run.model, case.data)]):
         progress(len(lines) / (len(project.runs) + 1))

@@ -205,3 +205,9 @@ def test_rows_typed_on_a_blank_sheet_enter_as_they_are():
     for row, cells in enumerate([(1.0, 3.0), (2.0, 5.0), (4.0, 9.0)]):
         project = set_cell(set_cell(project, row, "x", cells[0]), row, "y", cells[1])
     assert not is_scaled(project.model) and len(project.split.training) == 3
+
+
+@pytest.mark.parametrize("heading", ["x,age", "xy,b", "a,b"])
+def test_a_sum_that_cannot_be_read_names_every_input(heading):
+    with pytest.raises(Refusal, match=f"using {heading.replace(',', ', ')}\\.$"):
+        typed(start_project(load_text(TINY.replace("a,b", heading))), "2q")

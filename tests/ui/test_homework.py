@@ -19,7 +19,11 @@ from nnbuilder.formats.project.file import load_with_homework, save_project
 from nnbuilder.lessons.catalog import course
 from nnbuilder.lessons.file import load_lesson
 from nnbuilder.lessons.marking import marks
+from nnbuilder.project.edits.runs import rename_run
+from nnbuilder.project.edits.settings import reset
 from nnbuilder.project.homework import Proof
+from nnbuilder.project.kept import KeptSearch
+from nnbuilder.sizing.candidates import Candidate
 from nnbuilder.ui.files.spare_copies import SpareCopy
 from tests.ui.driving import Driver
 from tests.ui.files import Answer, answering, open_file, plants, press, save_as
@@ -126,6 +130,38 @@ def test_a_spare_copy_holds_the_progress(user, player):
         copy.write(project, homework, "plants", None, "")
         assert copy.read()[0].learned == project.learned and copy.read()[1].visits[1].proof.seen["answer"] == 3
     copy.remove()
+
+
+def test_a_spare_copy_holds_the_runs_and_the_search(user, player):
+    finish_training(user, player)
+    named, copy = rename_run(user.project, None, "First"), SpareCopy()
+    searched = replace(
+        named, search=KeptSearch(named.model, named.settings, "tanh", 5, None, 9, (Candidate((), 5),), 0)
+    )
+    for project in user.project, named, reset(named), searched, reset(searched):
+        copy.write(project, None, "plants", None, "")
+        read = copy.read()[0]
+        assert [run.name for run in read.runs] == [run.name for run in project.runs]
+        assert (read.learned, read.search is None) == (project.learned, project.search is None)
+    copy.remove()
+
+
+def test_a_finished_step_stays_finished_after_a_change_in_the_one_before(user, player):
+    finish_training(user, player)
+    finished = user.project
+    player.back()
+    user.window.context.trainer.step()
+    user.wait(lambda: user.project.history.epoch == 1)
+    player.next()
+    assert user.project is finished and marks(player.sitting.lesson, player.sitting.homework)[2]
+
+
+def test_a_step_that_was_left_remembers_going_back_to_its_best_weights(user, player, tmp_path):
+    finish_training(user, player)
+    settled = replace(user.project, history=user.project.history.settled(3))
+    homework = replace(player.sitting.homework.with_visit(left=settled), is_open=False)
+    save_project(user.project, path := tmp_path / "mine.nnb", homework=homework)
+    assert load_with_homework(path)[1].visits[2].left.history.best_epoch == 3
 
 
 def test_a_hint_waits_to_be_asked_for_and_a_sum_is_no_answer(user, player):

@@ -90,4 +90,4 @@ class StoredHomework(Struct):
 
 def _brief(project: Project) -> Project:
     """Only the step in hand keeps its replay and its earlier runs."""
-    return replace(project, history=replace(project.history.without_future(), moments=()), runs=())
+    return replace(project, history=replace(project.history.so_far, moments=()), runs=())

@@ -54,7 +54,7 @@ def _columns(model: Model, level: int, index: int, text: str) -> tuple[Array, Ar
     """The neuron's weights and bias as they are, and as they are typed."""
     old = units_of(model, level).raw(model.network.matrices[level - 1][:, index], index)
     new = np.zeros_like(old)
-    for source, weight in _terms(_inner(model, level, index, text), _names(model, level)):
+    for source, weight in _terms(model, level, _inner(model, level, index, text)):
         if group := group_at(model.inputs, source) if level == 1 and source != BIAS else None:
             new[group.start : group.stop] += weight * old[group.start : group.stop]
         else:
@@ -67,12 +67,10 @@ def _sources(model: Model, level: int) -> list[int]:
 
 
 def _names(model: Model, level: int) -> dict[str, list[int]]:
-    """The sources that each name may mean. The names in the neuron's equation come first."""
+    """The sources that each name in the neuron's equation may mean."""
     names: dict[str, list[int]] = {}
-    for source in (sources := _sources(model, level)):
+    for source in _sources(model, level):
         names.setdefault(term_name(model, level - 1, source), []).append(source)
-    if level == 1 and {name.lower() for name in names}.isdisjoint(LETTERS):
-        names |= {letter: [source] for letter, source in zip(LETTERS, sources, strict=False)}
     return names
 
 
@@ -87,7 +85,10 @@ def _inner(model: Model, level: int, index: int, text: str) -> str:
     return text
 
 
-def _terms(text: str, names: dict[str, list[int]]) -> Iterator[tuple[int, float]]:
+def _terms(model: Model, level: int, text: str) -> Iterator[tuple[int, float]]:
+    own = list(names := _names(model, level))
+    if level == 1 and set(map(str.lower, own)).isdisjoint(LETTERS):
+        names |= {letter: [source] for letter, source in zip(LETTERS, _sources(model, level), strict=False)}
     name = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     term = re.compile(
         rf"\s*(?P<signs>(?:{_SIGNS}\s*)*)"
@@ -97,14 +98,13 @@ def _terms(text: str, names: dict[str, list[int]]) -> Iterator[tuple[int, float]
     place = 0
     while place < len(text) or not place:
         if not (found := term.match(text, place)):
-            own = [name for name in names if name not in LETTERS] or list(names)
             example = f"2{own[0] if len(own[0]) == 1 else f'·{own[0]}'} + 1" if own else "1"
             raise Refusal(
                 f"Cannot read {quoted(text[place:].strip())}. Type a sum such as {example}"
                 + (f", using {listed(own, 6)}." if own else ".")
             )
         sign = (-1) ** len(re.findall("[-−–]", found["signs"]))
-        weight, place = sign * (_number(found["number"] or "1")), found.end()
+        weight, place = sign * _number(found["number"] or "1"), found.end()
         yield _source(typed, names) if (typed := found["alone"] or found["name"]) else BIAS, weight
 
 

@@ -6,6 +6,7 @@ import uuid
 from contextlib import suppress
 from dataclasses import asdict, dataclass, replace
 from pathlib import Path
+from typing import Any
 
 from PySide6.QtCore import QDir, QLockFile, QStandardPaths
 
@@ -60,11 +61,11 @@ class SpareCopy:
             return
         if not (QDir().mkpath(str(self.folder)) and self.claim()):
             raise Refusal(f"Cannot write to {self.folder.parent}.")
-        file, basis = uuid.uuid4().hex + SUFFIX, (project.data, project.split, project.drawing, homework)
+        file, basis = uuid.uuid4().hex + SUFFIX, (_of_the_data(project), homework)
         index = Index(name, str(path) if path else None, stamp, file)
         if self._whole and self._whole[0] == basis and (self.folder / self._whole[1]).exists():
             index = replace(index, whole=self._whole[1], later=file)
-            project, homework = replace(project, data=None, drawing=None), None
+            project, homework = replace(project, **_of_the_data(Project())), None
         save_project(project, self.folder / file, progress, homework)
         with writing(self.folder / INDEX) as out:
             out.write(json.dumps(asdict(index)).encode())  # This keeps a path that is not UTF-8.
@@ -89,7 +90,7 @@ class SpareCopy:
         if index.later is None:
             return whole, homework
         later = load_project(self.folder / index.later)
-        return replace(later, data=whole.data, split=whole.split, drawing=whole.drawing), homework
+        return replace(later, **_of_the_data(whole)), homework
 
     def remove(self) -> None:
         """Only the holder of the lock removes anything."""
@@ -97,6 +98,11 @@ class SpareCopy:
         if self._lock.isLocked():
             shutil.rmtree(self.folder, ignore_errors=True)
             self.release()
+
+
+def _of_the_data(project: Project) -> dict[str, Any]:
+    """The parts that a project file holds only with its data."""
+    return {name: getattr(project, name) for name in ("data", "split", "drawing", "runs", "search")}
 
 
 def left_behind() -> list[tuple[float, Index, SpareCopy]]:

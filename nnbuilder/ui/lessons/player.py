@@ -101,10 +101,10 @@ class Player(QObject):
         if index == len(sitting.lesson.steps):
             self.open(sitting.sequel) if sitting.sequel else self.close()
             return
-        setup, visit = sitting.lesson.steps[index].setup, sitting.homework.visits.get(index)
-        if visit and (setup or visit.start is project):
+        step, visit = sitting.lesson.steps[index], sitting.homework.visits.get(index)
+        if visit and (step.setup or visit.start is project or (step.check and visit.is_done)):
             self._enter(sitting, index, visit)
-        elif setup:
+        elif step.setup:
             self._run("Setting up the step", partial(_set_up, sitting, index), partial(self._begin, sitting, index))
         else:
             self._context.trainer.pause()

@@ -114,7 +114,7 @@ class TableCard(Card):
 
         self._session.notify(None)
         read = partial(_read, self._session.project.model, path, options)
-        self._session.run_task(f"Reading {Path(path).name}", read, self._show_source, refused)
+        self._session.run_task(f"Reading {Path(path).name}", read, self._show_source, refused, key=self)
 
     def paste(self, text: str) -> None:
         """Pasted cells are kept in a temporary file, since saving reads the table again."""
@@ -127,7 +127,7 @@ class TableCard(Card):
 
         if self.source and self.source.path == str(path):
             self._show_source(None)
-        self._session.run_task("Pasting", write, lambda _: self.open(str(path)))
+        self._session.run_task("Pasting", write, lambda _: self.open(str(path)), key=self)
 
     def ask_to_save(self) -> None:
         if (source := self.source) is None:
