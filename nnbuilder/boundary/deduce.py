@@ -163,7 +163,7 @@ def _stroke(boundary: Any, number: int) -> Stroke:
         raise Refusal(
             f"Boundary {number} is not a list of (x, y) corners. One line is written [[(0, -1), (0, 1)]]."
         ) from error
-    return Stroke(corners[:-1], closed=True) if len(corners) > 2 and corners[0] == corners[-1] else Stroke(corners)
+    return Stroke.through(corners)
 
 
 def _as_meant(plane: Plane, strokes: list[Stroke]) -> Drawing:

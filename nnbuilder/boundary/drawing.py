@@ -9,6 +9,11 @@ class Stroke(Struct, frozen=True):
     corners: tuple[Point, ...]
     closed: bool = False
 
+    @classmethod
+    def through(cls, corners: tuple[Point, ...]) -> "Stroke":
+        """It is closed if the last corner repeats the first."""
+        return cls(corners[:-1], closed=True) if len(corners) > 2 and corners[0] == corners[-1] else cls(corners)
+
 
 class RegionClass(Struct, frozen=True):
     """The user gave the region around `point` this class."""

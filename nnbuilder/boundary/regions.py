@@ -6,9 +6,18 @@ from functools import cached_property
 import numpy as np
 
 from nnbuilder.boundary.drawing import Drawing, Point, RegionClass
-from nnbuilder.boundary.geometry import cut, distinct_lines, inner_points, locate, nearest, path_of, rings_of, sides_of
+from nnbuilder.boundary.geometry import (
+    cut,
+    distinct_lines,
+    inner_points,
+    locate,
+    nearest,
+    path_of,
+    rings_of,
+    segments_of,
+    sides_of,
+)
 from nnbuilder.boundary.plane import Bounds, Plane
-from nnbuilder.boundary.segments import segments_of
 from nnbuilder.engine.calls import Array
 from nnbuilder.errors import Refusal
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from nnbuilder.boundary.drawing import Drawing, Point, Stroke
-from nnbuilder.boundary.segments import segments_of
+from nnbuilder.boundary.geometry import segments_of
 from nnbuilder.engine.calls import Array
 
 TRACE_POINTS = 160

@@ -30,8 +30,7 @@ def typical_rows(project: Project, model: Model, most: int) -> Examples:
 
 def moments_so_far(project: Project) -> list[Moment]:
     """They end with the weights as they are."""
-    history = project.history
-    return [*(each for each in history.moments if each.epoch <= history.epoch), Moment(history.epoch, project.model)]
+    return [*project.history.so_far.moments, Moment(project.history.epoch, project.model)]
 
 
 class GradientSizes:

@@ -110,18 +110,13 @@ def _with_strokes(project: Project, setup: Setup) -> Project:
     check_classes(data)
     if not all(np.isfinite(corners).all() for corners in setup.strokes):
         raise Refusal("A stroke's corners must be finite numbers.")
-    strokes = tuple(
-        Stroke(corners[:-1], closed=True) if len(corners) > 3 and corners[0] == corners[-1] else Stroke(corners)
-        for corners in setup.strokes
-    )
+    strokes = tuple(map(Stroke.through, setup.strokes))
     return replace(project, drawing=Drawing(usual_columns(data, project.model.columns), strokes))
 
 
 def trained(project: Project, epochs: int, progress: Progress = no_progress) -> Project:
     if not epochs:
         return project
-    run, first = Run(project, progress), project.history.epoch
-    while run.epoch < first + epochs and not run.outcome:
-        run.advance(step_by_step=True)
-        progress((run.epoch - first) / epochs)
+    run = Run(project, progress)
+    run.advance_by(epochs, progress, step_by_step=True)
     return run.snapshot() or project

@@ -18,9 +18,10 @@ from nnbuilder.model.inputs import encode
 from nnbuilder.model.metrics import Metrics, measure
 from nnbuilder.model.model import Model
 from nnbuilder.model.scores import Report, Score
+from nnbuilder.model.suggestion import suggest
 from nnbuilder.model.units import carried_into, is_scaled, without_scaling
 from nnbuilder.project.history import History
-from nnbuilder.project.kept import KeptRun, KeptSearch, key_of, within_budget
+from nnbuilder.project.kept import KeptRun, KeptSearch, is_aimed_at, key_of, within_budget
 
 PROBE_ROWS = 256
 
@@ -52,10 +53,12 @@ class Project:
 
     @property
     def fits_data(self) -> bool:
-        """Every input has a column, and the outputs are the data's classes or targets."""
-        if self.data is None or self.model.output is None or not self.model.is_bound:
-            return False
-        return self.model.output.names == self.data.targets and set(self.model.classes) == set(self.data.classes)
+        return self.data is not None and is_aimed_at(self.model, self.data)
+
+    @property
+    def has_suggested_layers(self) -> bool:
+        suggestion, hidden = suggest(self.data), self.model.layers[1:-1]
+        return hidden == suggestion.hidden and set(self.network.activations[:-1]) <= {suggestion.activation}
 
     def examples(self) -> SplitExamples:
         """The encoded rows. The first call for a large table is slow, so the window makes it on a thread."""

@@ -74,8 +74,14 @@ class KeptSearch:
 
 def is_for(model: Model, data: Dataset) -> bool:
     """It predicts the data's target from columns that the data has."""
-    is_aimed = model.output and (model.output.names, set(model.classes)) == (data.targets, set(data.classes))
-    return bool(is_aimed and model.is_bound) and has_kinds(data, model.kinds)
+    return is_aimed_at(model, data) and has_kinds(data, model.kinds)
+
+
+def is_aimed_at(model: Model, data: Dataset) -> bool:
+    """Every input has a column, and the outputs are the data's classes or targets."""
+    if model.output is None or not model.is_bound:
+        return False
+    return model.output.names == data.targets and set(model.classes) == set(data.classes)
 
 
 def has_kinds(data: Dataset, kinds: Mapping[str, Kind]) -> bool:

@@ -88,6 +88,12 @@ class Run:
             self.fraction = 0.0
             self._record()
 
+    def advance_by(self, epochs: int, progress: Progress, step_by_step: bool = False) -> None:
+        first = self.epoch
+        while self.epoch < first + epochs and not self.outcome:
+            self.advance(step_by_step)
+            progress((self.epoch - first) / epochs)
+
     def snapshot(self) -> Project | None:
         """None while an epoch that is diverging has yet to be rolled back."""
         if not self._training.is_sound():

@@ -1,7 +1,6 @@
 """Whether a project holds anything that its maker would miss."""
 
 from nnbuilder.data.dataset import Dataset
-from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Project
 
 
@@ -36,12 +35,8 @@ def has_same_subject(project: Project, other: Project) -> bool:
 
 
 def _is_built_by_hand(project: Project) -> bool:
-    model, suggestion = project.model, suggest(project.data)
-    if not any(model.layers):
-        return False
-    hidden = model.layers[1:-1], tuple(model.network.activations[:-1])
-    is_suggested = hidden == (suggestion.hidden, (suggestion.activation,) * len(suggestion.hidden))
-    return not (is_suggested and project.fits_data and all(node and node.is_plain for node in model.inputs))
+    is_plain = project.fits_data and all(node and node.is_plain for node in project.model.inputs)
+    return any(project.model.layers) and not (is_plain and project.has_suggested_layers)
 
 
 def _is_handmade(data: Dataset | None) -> bool:

@@ -13,6 +13,7 @@ from nnbuilder.data.loading import load_text
 from nnbuilder.data.options import ReadOptions
 from nnbuilder.data.samples.catalog import SAMPLES, make_sample
 from nnbuilder.data.table import Column
+from nnbuilder.explain.column_profile import BARS, profile_of
 from nnbuilder.explain.prediction import cell_at, value_text
 from nnbuilder.model.axis import Axis
 from nnbuilder.project.edits import columns
@@ -73,10 +74,10 @@ def test_value_metrics_match_scikit_learn(unit, held_out):
 
 def test_profiles_count_as_numpy_does():
     values = np.append(X[:, 0], np.nan)
-    profile = columns.profile_of(Column("x", "number", values))
-    assert (profile.missing, profile.bars) == (1, tuple(np.histogram(X[:, 0], columns.BARS)[0]))
+    profile = profile_of(Column("x", "number", values))
+    assert (profile.missing, profile.bars) == (1, tuple(np.histogram(X[:, 0], BARS)[0]))
     for cells, bars in ([1.0, 3, 3], (1, 0, 2)), ([7.0, 7], (2,)), ([np.nan], ()), ([-1e308, 1e308], (1, *[0] * 14, 1)):
-        assert columns.profile_of(Column("x", "number", np.array(cells))).bars == bars
+        assert profile_of(Column("x", "number", np.array(cells))).bars == bars
 
 
 def test_a_column_that_is_put_to_use_becomes_an_input():

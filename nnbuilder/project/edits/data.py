@@ -57,10 +57,8 @@ def with_hidden(project: Project, hidden: Sequence[int], activations: Sequence[s
 def adopt(project: Project, model: Model) -> Project:
     """Put a model that was trained or built elsewhere, on the project's training rows, on the canvas."""
     history = History(model.report.epochs if model.report else 0)
-    model, project = (
-        project.as_set(replace(model, report=None)),
-        project.keeping_run() if project.history.epoch else project,
-    )
+    model = project.as_set(replace(model, report=None))
+    project = project.keeping_run() if project.history.epoch else project
     return replace(project, model=model, history=history, learned=True, earlier=None).keeping_run()
 
 
@@ -80,13 +78,12 @@ def open_data(project: Project, data: Dataset | None) -> Project:
         if set(data.classes) == set(model.classes):
             settings = replace(project.settings, scaling="on" if is_scaled(model) else project.settings.scaling)
             return replace(project, settings=settings, data=data, split=unknown_split(data, settings))
-    before = suggest(project.data)
     old, new = (_suggested_settings(each, project.settings.optimizer) for each in (project.data, data))
     untouched = [name for name in SUGGESTED_SETTINGS if getattr(project.settings, name) == getattr(old, name)]
     settings = replace(project.settings, **{name: getattr(new, name) for name in untouched})
     hidden, activations = model.layers[1:-1], model.network.activations[:-1]
     is_built = not project.fits_data and data.recipe is not None
-    is_usual = not any(model.layers) or (hidden, activations) == (before.hidden, (before.activation,) * len(hidden))
+    is_usual = not any(model.layers) or project.has_suggested_layers
     split = fresh_split(data, settings)
     scaling = starting_scaling(data, split.training, "on" if is_usual and not is_built else settings.scaling)
     fresh = Project(replace(model, output=None), replace(settings, scaling=scaling), data, split)

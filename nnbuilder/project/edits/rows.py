@@ -54,15 +54,10 @@ def use_every_row(project: Project, progress: Progress = no_progress) -> Project
     if not (project.learned and len(project.split.held_out)):
         raise Refusal("Train with some rows held out first, so that there is a score to keep.")
     earlier, settings = project.report(progress).held_out, project.settings
-    first, epochs = project.history.epoch, final_epochs(project.history.epoch)
-    gentle, history = (
-        final_settings(replace(settings, self_stop=False), epochs),
-        project.history.marked("Use every row"),
-    )
+    epochs, history = final_epochs(project.history.epoch), project.history.marked("Use every row")
+    gentle = final_settings(replace(settings, self_stop=False), epochs)
     run = Run(replace(project, split=all_training(project.split), settings=gentle, history=history), progress)
-    while run.epoch < first + epochs and not run.outcome:
-        run.advance()
-        progress((run.epoch - first) / epochs)
+    run.advance_by(epochs, progress)
     if run.outcome or (final := run.snapshot()) is None:
         raise divergence("Training", settings)
     return replace(final, settings=settings, earlier=earlier)

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
@@ -75,11 +76,10 @@ def with_threshold(project: Project, threshold: float) -> Project:
     return replace(project, model=project.model.with_threshold(threshold), earlier=None)
 
 
-def _with_run(project: Project, run: KeptRun | None, **changes: str) -> Project:
+def _with_run(project: Project, run: KeptRun | None, **changes: Any) -> Project:
     if run is None or run not in project.runs:
         raise Refusal("Train the network first, so that there is a run to keep.")
-    changed = replace(run, name=changes.get("name", run.name), pin=changes.get("pin", run.pin))
-    return replace(project, runs=tuple(changed if each is run else each for each in project.runs))
+    return replace(project, runs=tuple(replace(run, **changes) if each is run else each for each in project.runs))
 
 
 def stops(project: Project) -> tuple[Moment, ...]:

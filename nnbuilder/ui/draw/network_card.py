@@ -2,22 +2,18 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, QTimer
-from PySide6.QtGui import QMouseEvent, QPaintEvent
+from PySide6.QtCore import Qt, QTimer
 from PySide6.QtWidgets import QBoxLayout, QScrollArea, QStackedWidget, QWidget
 
-from nnbuilder.model.names import counted, node_name, shape_text
+from nnbuilder.model.names import counted, shape_text
 from nnbuilder.ui.draw.deducer import Deducer
+from nnbuilder.ui.draw.diagram_view import DiagramView
 from nnbuilder.ui.draw.pen import Pen
 from nnbuilder.ui.draw.reasons_view import ReasonsView
 from nnbuilder.ui.kit.controls import Button, Card, Check, Label, Readout
-from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.text_size import Resizer
-from nnbuilder.ui.kit.theme import THEME, scaled
-from nnbuilder.ui.plots.diagram.layout import MARGIN, lay_out
-from nnbuilder.ui.plots.diagram.painter import Diagram, Looks
-from nnbuilder.ui.plots.tags import paint_tag
+from nnbuilder.ui.kit.theme import scaled
 
 SLOW_MILLISECONDS = 300
 RULE = {
@@ -25,50 +21,6 @@ RULE = {
     "Each join of lines is a neuron of the next layer.": "It fires in one piece that the lines fence in.",
     "The output makes the last join.": "The weights come with it, so it works with no training.",
 }
-
-
-class DiagramView(QWidget):
-    def __init__(self, deducer: Deducer) -> None:
-        super().__init__()
-        self.setObjectName("draw_diagram")
-        self.setAccessibleName("The deduced network")
-        self.setMouseTracking(True)
-        self.setMinimumHeight(170)
-        self.diagram: Diagram | None = None
-        self._deducer = deducer
-        deducer.answered.connect(self._lay_out)
-        deducer.lit_changed.connect(self.update)
-
-    def resizeEvent(self, event: object) -> None:
-        self._lay_out()
-
-    def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        node = self.diagram.layout.node_at(event.position()) if self.diagram else None
-        self._deducer.light(node.id if node and node.level else None)
-
-    def leaveEvent(self, event: QEvent) -> None:
-        self._deducer.light(None)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        answer, lit = self._deducer.answer, self._deducer.lit
-        if self.diagram and answer and answer.model:
-            with painting(self) as painter:
-                if lit is not None and lit not in self.diagram.layout.nodes:
-                    self._lay_out()
-                model, tints = answer.model, answer.tints
-                self.diagram.paint(painter, model, Looks(answer.pictures, lit, lit, tints=tints))
-                # The reasoning calls neurons by name, so even those with no room below them need theirs.
-                for node in self.diagram.layout.nodes.values():
-                    if node.label is None and 0 < node.level < model.network.output_level:
-                        place, color = QPointF(node.box.right() + scaled(16), node.box.center().y()), tints.get(node.id)
-                        paint_tag(painter, place, node_name(model, node.level, node.index), color or THEME.colors.muted)
-
-    def _lay_out(self) -> None:
-        model = self._deducer.answer.model if self._deducer.answer else None
-        area = QRectF(self.rect()).adjusted(-MARGIN, -MARGIN, MARGIN, MARGIN)
-        lit = self._deducer.lit
-        self.diagram = Diagram(model, lay_out(model.network.ids, area, controls=False, selected=lit)) if model else None
-        self.update()
 
 
 class NetworkCard(Card):

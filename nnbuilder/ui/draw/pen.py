@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from nnbuilder.boundary.drawing import Drawing, Point, Stroke
-from nnbuilder.boundary.segments import closest_on
+from nnbuilder.boundary.geometry import closest_on
 from nnbuilder.boundary.strokes import (
     Corner,
     Trace,

@@ -9,7 +9,7 @@ from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent
 from PySide6.QtWidgets import QMenu
 
 from nnbuilder.boundary.drawing import Drawing, Point, Stroke
-from nnbuilder.boundary.segments import closest_on
+from nnbuilder.boundary.geometry import closest_on
 from nnbuilder.engine.calls import Array
 from nnbuilder.ui.draw import ink
 from nnbuilder.ui.draw.answer import Answer, Area

@@ -1,8 +1,7 @@
-"""The File menu. It only assembles the parts."""
+"""The File menu."""
 
 from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QWidget
@@ -12,10 +11,11 @@ from nnbuilder.ui.files import dialogs
 from nnbuilder.ui.files.exporting import Exporting
 from nnbuilder.ui.files.more_rows import MoreRows
 from nnbuilder.ui.files.opening import Opening
+from nnbuilder.ui.files.recent import list_recent
 from nnbuilder.ui.files.recovery import Recovery
-from nnbuilder.ui.files.saving import Saving, forget_recent_files, recent_files
+from nnbuilder.ui.files.saving import Saving
 from nnbuilder.ui.files.table_notices import TableNotices
-from nnbuilder.ui.kit.controls import Button, as_html, as_menu_text
+from nnbuilder.ui.kit.controls import Button
 from nnbuilder.ui.state.context import Context
 
 
@@ -43,7 +43,7 @@ class FileMenu(QObject):
             export_weights=partial(self.exporting.model, "json"),
         )
         self.recent, self.exports = context.actions.menus["recent"], context.actions.menus["export"]
-        self.recent.aboutToShow.connect(self._fill_recent)
+        self.recent.aboutToShow.connect(partial(list_recent, self.recent, self.open))
         self.exports.aboutToShow.connect(partial(self.exporting.fill_menu, self.exports))
         # The offer itself is a notice, which the next one replaces.
         self.reminder = Button("Recover unsaved work", "Work was left unsaved last time", self.recovery.offer, "quiet")
@@ -82,13 +82,3 @@ class FileMenu(QObject):
         kinds = f"Tables, projects and weights ({dialogs.TABLES} *.nnb *.json)"
         if path := dialogs.ask_to_read(self._window, "Open", kinds):
             use(str(path))
-
-    def _fill_recent(self) -> None:
-        menu, paths = self.recent, recent_files()
-        menu.clear()
-        names = [Path(path).name for path in paths]
-        for path, name in zip(paths, names, strict=True):
-            action = menu.addAction(as_menu_text(name if names.count(name) == 1 else path), partial(self.open, path))
-            action.setToolTip(as_html(path))
-        menu.addSeparator()
-        menu.addAction("Clear this list" if paths else "No files yet", forget_recent_files).setEnabled(bool(paths))

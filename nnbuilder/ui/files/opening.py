@@ -15,7 +15,8 @@ from nnbuilder.files import file_name
 from nnbuilder.model.axis import range_of
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.data import open_data
-from nnbuilder.ui.files.saving import Document, Saving, remember, stamp_of
+from nnbuilder.ui.files.recent import remember
+from nnbuilder.ui.files.saving import Document, Saving, stamp_of
 from nnbuilder.ui.files.table_notices import refusal_notice, with_remarks
 from nnbuilder.ui.state.context import Context
 from nnbuilder.ui.state.notices import Notice

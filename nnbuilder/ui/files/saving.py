@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from PySide6.QtCore import QLockFile, QObject, QSettings, Signal
+from PySide6.QtCore import QLockFile, QObject, Signal
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.errors import Refusal
@@ -18,13 +18,12 @@ from nnbuilder.project.document import Project
 from nnbuilder.project.homework import Homework
 from nnbuilder.project.unsaved import holds_work, is_own_work
 from nnbuilder.ui.files import dialogs
+from nnbuilder.ui.files.recent import remember
 from nnbuilder.ui.files.spare_copies import new_lock, own_folder
 from nnbuilder.ui.state.notices import Notice
 from nnbuilder.ui.state.runner import Job
 from nnbuilder.ui.state.session import Session
 from nnbuilder.ui.state.task import Action
-
-MOST_RECENT = 10
 
 
 @dataclass(eq=False)
@@ -202,19 +201,6 @@ def stamp_of(path: Path) -> str:
     except OSError:
         return ""
     return f"{status.st_mtime_ns} {status.st_size} {status.st_ino}"
-
-
-def recent_files() -> list[str]:
-    stored = QSettings().value("recent", [])
-    return [stored] if isinstance(stored, str) else [str(path) for path in stored] if isinstance(stored, list) else []
-
-
-def remember(path: Path) -> None:
-    QSettings().setValue("recent", list(dict.fromkeys([str(path.absolute()), *recent_files()]))[:MOST_RECENT])
-
-
-def forget_recent_files() -> None:
-    QSettings().remove("recent")
 
 
 @contextmanager

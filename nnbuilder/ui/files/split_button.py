@@ -5,7 +5,6 @@ from functools import partial
 from PySide6.QtWidgets import QMenu
 
 from nnbuilder.data.dataset import Dataset
-from nnbuilder.data.splits import Split
 from nnbuilder.ui.kit.controls import Button, as_menu_text, describe
 from nnbuilder.ui.state.context import Context
 
@@ -27,7 +26,7 @@ class SplitButton(Button):
 
     def _refresh(self) -> None:
         split = self._session.project.split
-        self.setText(f"{self._lead}{_short(split)} ▾")
+        self.setText(f"{self._lead}{NONE[split.why_none] if split.why_none else RULES[split.kind]} ▾")
         describe(self, "How rows are held out", split.sentence)
 
     def _fill(self, menu: QMenu) -> None:
@@ -54,10 +53,6 @@ class SplitButton(Button):
         action = menu.addAction(text, partial(self._actions.run, "hold_out_by", how))
         action.setCheckable(True)
         action.setChecked(how == self._session.project.settings.split)
-
-
-def _short(split: Split) -> str:
-    return NONE[split.why_none] if split.why_none else RULES[split.kind]
 
 
 def _columns_for(data: Dataset, kind: str) -> list[str]:

@@ -154,9 +154,10 @@ class TableNotices(QObject):
 
     def _follow(self) -> None:
         """Another target, say, can make a column one that gives it away."""
-        before, self._data = self._data, self._session.project.data
+        project = self._session.project
+        before, self._data = self._data, project.data
         if self._data is not before and self._data and self._data.origin:
-            self._finder.start(partial(_with_remarks_found, self._data))
+            self._finder.start(lambda job: with_remarks(project).data)
 
     def _point_out(self, data: Dataset) -> None:
         fresh = [remark for remark in data.remarks if remark not in self._told]
@@ -169,8 +170,3 @@ def with_remarks(project: Project) -> Project:
     """Finding the remarks takes a while, so a task does it before the window asks for them."""
     _ = data_of(project).remarks
     return project
-
-
-def _with_remarks_found(data: Dataset, job: Job) -> Dataset:
-    _ = data.remarks
-    return data

@@ -1,1 +1,1 @@
-"""The Lessons menu and panel. The lessons themselves are the files in course/."""
+"""The Lessons menu and panel."""

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QTransform
 
-from nnbuilder.boundary.segments import closest_on, segments_of
+from nnbuilder.boundary.geometry import closest_on, segments_of
 from nnbuilder.engine.calls import Array
 from nnbuilder.model.axis import Axis
 from nnbuilder.model.model import Model

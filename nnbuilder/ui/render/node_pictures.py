@@ -11,6 +11,7 @@ from nnbuilder.data.images import Hand, images_of
 from nnbuilder.data.table import Column, Table
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import trace
+from nnbuilder.explain.column_profile import profile_of
 from nnbuilder.model.inputs import Input, NumberInput, encode
 from nnbuilder.project.document import Project
 from nnbuilder.ui.kit.theme import Colors
@@ -63,8 +64,6 @@ def spread_pictures(project: Project, wanted: list[int], shown: Sequence[str], c
 
 @weak_cache(128)
 def _spread(column: Column, colors: Colors) -> QImage:
-    from nnbuilder.project.edits.columns import profile_of  # The window starts without the reader.
-
     counts = np.array(profile_of(column).bars or [0])
     across = np.linspace(-0.1, 1.1, SPREAD_SIDE) * len(counts)
     is_bar = (across >= 0) & (across < len(counts)) & ((across % 1 < 0.8) | (len(counts) > 8))

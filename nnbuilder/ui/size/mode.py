@@ -1,4 +1,4 @@
-"""The Find the size mode. It only assembles its pages."""
+"""The Find the size mode."""
 
 from typing import TYPE_CHECKING, Any, cast
 

@@ -8,8 +8,9 @@ from PySide6.QtGui import QContextMenuEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QStyledItemDelegate, QStyleOptionViewItem
 
 from nnbuilder.data.table import Column, Table
+from nnbuilder.explain.column_profile import BARS, Profile, profile_of
 from nnbuilder.project.document import data_of
-from nnbuilder.project.edits.columns import BARS, Profile, profile_of, role_of
+from nnbuilder.project.edits.columns import role_of
 from nnbuilder.ui.build.tabs.data.column_source import ColumnSource
 from nnbuilder.ui.kit.guard import contained, shielded
 from nnbuilder.ui.kit.text_table import Cells, Index
