@@ -46,7 +46,8 @@ class Homework:
 
     @property
     def has_progress(self) -> bool:
-        return any(visit.proof and visit.proof.seen for visit in self.visits.values())
+        """A check has been met, or a step was left with work in it."""
+        return any((each.proof and each.proof.seen) or each.left is not each.start for each in self.visits.values())
 
     def with_visit(self, **changes: Any) -> "Homework":
         """Change the visit to the step at `index`."""

@@ -124,6 +124,19 @@ def test_progress_is_never_dropped_unasked(user, player, tmp_path):
     assert player.sitting.index == 2 and player.sitting.done[:2] == [True, True]
 
 
+def test_work_in_a_step_that_was_skipped_is_not_dropped_unasked(user, window, lesson):
+    window.lessons.open(lesson)
+    user.settle()
+    window.context.trainer.step()
+    user.wait(lambda: user.project.history.epoch == 1)
+    for _ in range(3):
+        window.lessons.player.next()
+        user.settle()
+    assert window.lessons.player.sitting.done == [True, False, False, False]
+    with answering(user, Answer.Cancel):
+        assert not window.close()
+
+
 def test_a_spare_copy_holds_the_progress(user, player):
     homework, copy = player.sitting.homework, SpareCopy()
     for project in user.project, replace(user.project, learned=True):
