@@ -19,6 +19,8 @@ from nnbuilder.data.reader.sources import workbooks
 from nnbuilder.data.reader.sources.detection import with_random_access
 from nnbuilder.data.remarks import Remark, uncalculated_text
 from nnbuilder.data.roles import (
+    MOST_NUMBERED_CLASSES,
+    UnfitTarget,
     make_dataset,
     with_kind,
     with_missing_code,
@@ -277,3 +279,19 @@ def _input_columns(x: Any) -> Sequence[Column]:
 
 def _several(names: Names | None) -> Sequence[str]:
     return [names] if isinstance(names, str) and names else list(() if names is None else names)
+
+
+def read_any_target(path: str | None, text: str, options: ReadOptions, progress: Progress = no_progress) -> Dataset:
+    """A file, or else pasted text. If the last column cannot be the target, the last one that can be is taken."""
+
+    def read(target: str | None) -> Dataset:
+        if path is None:
+            return load_text(text, target, options=options, progress=progress)
+        return load(path, target, options=options, progress=progress)
+
+    try:
+        data = read(None)
+    except UnfitTarget as unfit:
+        return read(unfit.instead)
+    is_like_names = len(data.classes) > max(len(data.table) / 2, MOST_NUMBERED_CLASSES)
+    return read(data.features[-1]) if is_like_names and len(data.features) > 1 else data

@@ -44,6 +44,10 @@ class Split:
     is_second: NDArray[np.bool_] | None = field(default=None, repr=False)
     """The rows that came from a second table, to be held out."""
 
+    @property
+    def lasting_roles(self) -> Roles:
+        return self.roles if self.dormant is None else self.dormant
+
     @cached_property
     def training(self) -> Rows:
         return np.flatnonzero(self.roles <= VALIDATION)

@@ -34,6 +34,8 @@ class LossSurface:
     losses: Array
     """Up × across."""
     rows: int
+    span: tuple[float, float]
+    """The lowest and the highest loss, the network's own included, which may lie between the points of the grid."""
 
     @classmethod
     @np.errstate(all="ignore")
@@ -50,12 +52,14 @@ class LossSurface:
         if first:  # The layers before the two weights give the same everywhere.
             rows = Examples(with_ones(trace(network, rows.x[:, :-1]).outputs[first - 1].T.astype(np.float32)), rows.y)
         grid = np.reshape(np.meshgrid(*(np.linspace(-each, each, steps) for each in reach)), (2, -1))
+        grid = np.column_stack([grid, point_of(network, pair) or ()])
         at_once, losses = max(STACKED_VALUES // max(size, len(rows) * sum(network.sizes[first + 1 :])), 1), []
-        for start in range(0, steps**2, at_once):
+        for start in range(0, grid.shape[1], at_once):
             progress(start / steps**2)
             stack = _stack(network, first, places, grid[:, start : start + at_once])
             losses.append(Evaluator(stack, network.activations[first:]).loss(rows))
-        return cls(pair, reach, np.concatenate(losses).reshape(steps, steps), len(rows))
+        every = np.concatenate(losses)
+        return cls(pair, reach, every[:-1].reshape(steps, steps), len(rows), (every.min(), every.max()))
 
 
 def places_of(network: Network, pair: Sequence[Weight]) -> list[tuple[int, int, int]] | None:

@@ -76,6 +76,10 @@ class Step(_Keys, frozen=True, kw_only=True):
     hide: Names = ()
     check: Annotated[dict[str, Wanted], Meta(max_length=MOST_CHECKS)] = {}
 
+    @property
+    def may_turn_to_other_data(self) -> bool:
+        return "data" in self.check or not self.check
+
 
 class Lesson(_Keys, frozen=True, kw_only=True, rename={"steps": "step"}):
     title: Title

@@ -159,6 +159,6 @@ def _unknown(column: Column, nodes: Sequence[CategoryInput], ordinary: Mask) -> 
     codes = np.unique(column.values[_where(column, list(~is_known)) & ordinary])
     if unknown := [quoted(column.labels[code]) for code in codes[:MOST_NAMED]]:
         more = f" and {len(codes) - MOST_NAMED:,} more" * (len(codes) > MOST_NAMED)
-        effect = "count as halfway between its two values" if nodes[0].unknown else "switch on none of its inputs"
+        effect = "count as halfway between its two values" if nodes[0].unknown else "count as none of its known values"
         listed = ", ".join(unknown) + more
         yield f"Column {quoted(column.name)} has values that the model does not know: {listed}. They {effect}."

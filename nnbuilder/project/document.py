@@ -104,7 +104,7 @@ class Project:
         split, history, before = self.split, self.history, self.kept_run
         if before and before.model.output == self.model.output:
             return self
-        trained = (split.roles if split.dormant is None else split.dormant) <= VALIDATION
+        trained = split.lasting_roles <= VALIDATION
         run = KeptRun(self.model, self.settings, history.epoch, history.so_far.curve, trained, key_of(split.held_out))
         run = replace(before, model=self.model) if before else replace(run, spares_validation=history.spares_validation)
         return replace(self, runs=within_budget([*(each for each in self.runs if each is not before), run]))

@@ -51,7 +51,7 @@ class KeptRun:
 
     def is_fair_on(self, split: Split) -> bool:
         """It has learned from none of the rows that the split holds out."""
-        roles = split.roles if split.dormant is None else split.dormant
+        roles = split.lasting_roles
         return not np.any(self.trained_among(len(roles)) & (roles == HELD_OUT))
 
     def among(self, kept: Rows, count: int) -> "KeptRun":

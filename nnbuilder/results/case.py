@@ -22,6 +22,8 @@ from nnbuilder.project.document import Project, data_of
 
 Whose = Literal["held-out", "validation", "training", "labelled"]
 MOST_CHOOSING_ROWS = 50_000
+LEAST_GAIN = 0.03
+"""Two near twins differ surely, and by nothing that matters. A loss must differ by this share to be remarked on."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,6 +89,8 @@ class Case(Labelled):
     def lead_over(self, other: "Case | None", by_loss: bool = False) -> int:
         """1 if it is clearly better on the same rows, -1 if clearly worse, and 0 within the noise. None is guessing."""
         gains = (other.errors(by_loss) if other else self.errors(by_loss, is_guessing=True)) - self.errors(by_loss)
+        if by_loss and abs(gains.mean()) < LEAST_GAIN * self.errors(by_loss).mean():
+            return 0
         return is_above_zero(gains, self.units) - is_above_zero(-gains, self.units)
 
     def metrics(self, progress: Progress = no_progress) -> Metrics:

@@ -45,7 +45,9 @@ class RunLine:
     def cells(self) -> tuple[str, ...]:
         score, unfair = self.score, "other held-out rows" if self.score is None else ""
         figures = (
-            (f"{score.loss:.3g}", score.with_interval.removeprefix(f"{METRICS[score.metric]} ")) if score else "––"
+            (f"{score.loss:#.3g}".rstrip("."), score.with_interval.removeprefix(f"{METRICS[score.metric]} "))
+            if score
+            else "––"
         )
         note = "on the canvas" if self.run is None else unfair if self.lead is None else LEADS[self.lead]
         return self.name, self.differences, f"{self.parameters:,}", *figures, note
@@ -54,7 +56,7 @@ class RunLine:
 def headers_of(lines: Sequence[RunLine]) -> tuple[str, ...]:
     metric = METRICS[lines[0].score.metric] if lines[0].score else "score"
     figures = (capitalised("training " * lines[0].is_training_score + name) for name in ("loss", metric))
-    return "Network", "What differs", "Parameters", *figures, "Beside the canvas"
+    return "Network", "What differs", "Parameters", *figures, "Compared"
 
 
 def lines_of(project: Project, case: Case, progress: Progress = no_progress) -> tuple[RunLine, ...]:

@@ -22,7 +22,7 @@ from nnbuilder.formats.project.file import load_project, save_project
 from nnbuilder.formats.report.command import command_for
 from nnbuilder.lessons.setups import trained
 from nnbuilder.model.units import is_scaled
-from nnbuilder.project.edits.cells import delete_row, set_cell
+from nnbuilder.project.edits.cells import delete_row, merge_label, set_cell
 from nnbuilder.project.edits.data import adopt, cleared, open_data, start_project
 from nnbuilder.project.edits.pieces import cut_into_pieces, join_pieces
 from nnbuilder.project.edits.runs import replayed
@@ -211,3 +211,14 @@ def test_rows_typed_on_a_blank_sheet_enter_as_they_are():
 def test_a_sum_that_cannot_be_read_names_every_input(heading):
     with pytest.raises(Refusal, match=f"using {heading.replace(',', ', ')}\\.$"):
         typed(start_project(load_text(TINY.replace("a,b", heading))), "2q")
+
+
+@pytest.mark.parametrize("epochs", [0, 3])
+def test_a_merged_label_leaves_the_table_and_the_network(epochs):
+    plans = ["basic", "plus", "premium"] * 20 + ["premuim"] * 6
+    text = "a,plan,y\n" + "".join(f"{row % 7}.5,{plan},{'ny'[row % 2]}\n" for row, plan in enumerate(plans))
+    before = trained(start_project(load_text(text, None)), epochs)
+    merged = merge_label(before, "plan", "premuim", "premium")
+    assert merged.model.categories("plan") == merged.data.table["plan"].labels == ("basic", "plus", "premium")
+    assert merged.data.table["plan"].text(65) == "premium" and merged.fits_data
+    assert not epochs or outputs(merged)[:60] == pytest.approx(outputs(before)[:60])

@@ -17,7 +17,7 @@ from nnbuilder.errors import Refusal
 from nnbuilder.formats.opening import open_any
 from nnbuilder.formats.project.file import load_project, save_project
 from nnbuilder.project.document import Project
-from nnbuilder.project.edits import columns
+from nnbuilder.project.edits.columns import remedied, set_kind, set_role
 from nnbuilder.project.edits.data import open_data, start_project, with_hidden, with_targets
 from nnbuilder.project.edits.rows import add_rows, hold_out_by, hold_out_table, use_every_row
 from nnbuilder.project.edits.runs import replayed, stops, take_run
@@ -75,12 +75,12 @@ def possible_edits(project, random, paths, folder):
     yield lambda project: add_rows(project, rows_like(data, pick(paths)))
     yield pick([use_every_row, partial(hold_out_by, how=pick(HOWS))])
     yield from [partial(with_targets, names=pick([["y"], ["gappy"], ["y", "gappy"]]))] * 2
-    yield partial(columns.set_role, name=pick(["a", "b", "ward", "gappy"]), role=pick(["input", "left out"]))
-    yield partial(columns.set_kind, name="ward", kind=pick(["category", "text"]))
+    yield partial(set_role, name=pick(["a", "b", "ward", "gappy"]), role=pick(["input", "left out"]))
+    yield partial(set_kind, name="ward", kind=pick(["category", "text"]))
     yield from [Project.keeping_run] * 2
     yield from [partial(take_run, run=pick(project.runs))] * 3 if project.runs else []
     yield partial(replayed, stop=random.randrange(len(stops(project))))
-    yield from (partial(columns.remedied, remark=remark) for remark in data.remarks if remark.remedy.keywords)
+    yield from (partial(remedied, remark=remark) for remark in data.remarks if remark.remedy.keywords)
 
 
 @pytest.mark.parametrize("tie", [None, "patient", "date"])

@@ -9,14 +9,14 @@ from sklearn.dummy import DummyClassifier, DummyRegressor
 
 import nnbuilder
 from nnbuilder.boundary.drawing import Drawing, Stroke
-from nnbuilder.data.loading import load_text
+from nnbuilder.data.loading import load_text, read_any_target
 from nnbuilder.data.options import ReadOptions
 from nnbuilder.data.samples.catalog import SAMPLES, make_sample
 from nnbuilder.data.table import Column
 from nnbuilder.explain.column_profile import BARS, profile_of
 from nnbuilder.explain.prediction import cell_at, value_text
 from nnbuilder.model.axis import Axis
-from nnbuilder.project.edits import columns
+from nnbuilder.project.edits.columns import read_again, role_of, set_kind, set_role
 from nnbuilder.project.edits.data import cleared, open_data, start_project
 from nnbuilder.project.edits.shape import add_neuron
 from nnbuilder.project.unsaved import holds_work
@@ -82,23 +82,23 @@ def test_profiles_count_as_numpy_does():
 
 def test_a_column_that_is_put_to_use_becomes_an_input():
     project = start_project(load_text(TEXT))
-    assert columns.role_of(project, "note") == "left out"
-    for used in columns.set_kind(project, "note", "category"), columns.set_role(project, "note", "input"):
-        assert columns.role_of(used, "note") == "input" and used.fits_data
-    assert columns.set_kind(project, "grade", "category").model.layers[0] == 4
-    assert columns.set_kind(project, "grade", "text").model.columns == ("size",)
+    assert role_of(project, "note") == "left out"
+    for used in set_kind(project, "note", "category"), set_role(project, "note", "input"):
+        assert role_of(used, "note") == "input" and used.fits_data
+    assert set_kind(project, "grade", "category").model.layers[0] == 4
+    assert set_kind(project, "grade", "text").model.columns == ("size",)
 
 
 def test_a_last_column_of_names_is_not_taken_for_classes():
     text = "size,team,name\n" + "".join(f"{n % 13 + 0.5},{'ab'[n % 2]},car {n % 250}\n" for n in range(300))
-    data = columns.read_any_target(None, text, ReadOptions())
+    data = read_any_target(None, text, ReadOptions())
     assert (data.targets, data.features) == (("team",), ("size",))
 
 
 def test_reading_again_keeps_the_weights_only_if_the_cells_are_the_same():
     project = replace(start_project(load_text(TEXT)), learned=True)
-    assert columns.read_again(project, ReadOptions(separator="comma")).learned
-    assert not columns.read_again(project, ReadOptions(skip_lines=((2, 2),))).learned
+    assert read_again(project, ReadOptions(separator="comma")).learned
+    assert not read_again(project, ReadOptions(skip_lines=((2, 2),))).learned
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -25,7 +25,7 @@ from PySide6.QtWidgets import (
 
 from nnbuilder.data.samples.catalog import SAMPLES
 from nnbuilder.lessons.catalog import course
-from nnbuilder.project.edits import columns
+from nnbuilder.project.edits.columns import role_of
 from nnbuilder.project.edits.gestures import DataColumn, NewNode
 from nnbuilder.ui.build.canvas.mime import to_mime
 from nnbuilder.ui.build.tabs.data.menus import add_kinds, add_roles
@@ -236,7 +236,7 @@ class Monkey(Driver):
     def change_column(self):
         if data := self.project.data:
             menu, name = QMenu(), self.random.choice(data.table.names)
-            self.done[-1] += f" {name[:20]!r} ({columns.role_of(self.project, name)})"
+            self.done[-1] += f" {name[:20]!r} ({role_of(self.project, name)})"
             self.random.choice([add_roles, add_kinds])(menu, self.session, name)
             self._pick_from(menu)
 

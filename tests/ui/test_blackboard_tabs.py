@@ -2,11 +2,12 @@
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QEvent, QPointF, Qt
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtWidgets import QApplication
 
 from nnbuilder.explain.loss_surface import point_of
 from tests.ui.driving import mouse, stroke
-from tests.ui.files import cell, click_cell, open_file, said, write_table
+from tests.ui.files import cell, click_cell, open_file, pick, said, write_table
 
 
 def type_on(user, text, key=Qt.Key.Key_Return):
@@ -124,3 +125,11 @@ def test_the_map_turns_to_the_selected_neuron_and_to_chosen_weights(user):
     user.wait(lambda: tab.surface.relief and tab.surface.relief.surface.pair == tab.pair)
     user.window.files.close_data()
     assert not tab.surface.isVisible()
+
+
+def test_a_value_is_merged_from_its_columns_menu(user):
+    user.sample("penguins")
+    columns = user.window.context.places.show("build.data").columns
+    columns.open_menu(user.project.data.table.names.index("island"), QPoint())
+    pick(QApplication.activePopupWidget(), "Merge a value", "Torgersen  (52 rows)", "into Dream")
+    assert user.project.data.table["island"].labels == ("Biscoe", "Dream")

@@ -235,3 +235,25 @@ def test_the_steps_share_one_table_and_a_damaged_lesson_is_only_ever_refused(use
         with suppress(Refusal):
             whole += len(marks(load_lesson(lesson), load_with_homework(path)[1])) == 4
     assert 0 < whole < 300
+
+
+@pytest.mark.parametrize("way", ["new", "own table"])
+def test_other_work_leaves_the_lesson_and_is_never_saved_over_it(user, player, tmp_path, way):
+    save_as(user, path := tmp_path / "mine.nnb")
+    before = path.read_bytes()
+    user.window.files.new() if way == "new" else open_file(user, plants(tmp_path / "other.csv"))
+    assert player.sitting is None and user.window.files.saving.current.document.homework is None
+    with answering(user, tmp_path / "other.nnb"):
+        press(user, Qt.Key.Key_S)
+    assert path.read_bytes() == before
+
+
+def test_easier_data_from_an_earlier_step_earns_no_mark(user, window, tmp_path):
+    steps = 'title = "a"\nsetup.sample = "spirals"\ncheck.epoch = 9', 'title = "b"\ncheck.accuracy.at_least = 0.9'
+    (path := tmp_path / "hard.toml").write_text("\n[[step]]\n".join(['title = "Hard"', *steps]))
+    window.lessons.open(path)
+    user.settle()
+    user.sample("blobs")
+    (player := window.lessons.player).next()
+    finish_training(user, player)
+    assert marks(player.sitting.lesson, player.sitting.homework) == [False, False]

@@ -15,7 +15,7 @@ from nnbuilder.data.samples.catalog import regenerate
 from nnbuilder.errors import Refusal
 from nnbuilder.model.inputs import ProductInput, SineInput, SquareInput, ThresholdInput
 from nnbuilder.project.document import Change, Project
-from nnbuilder.project.edits import columns
+from nnbuilder.project.edits.columns import set_kind, set_role
 from nnbuilder.project.edits.data import (
     cleared,
     generate_data,
@@ -107,12 +107,12 @@ def possible_edits(project, random, datasets):
     if data is None:
         return
     name, cut = pick(data.table.names), slice_for(project)
-    yield partial(columns.set_role, name=name, role=pick(["input", "target", "left out"]))
+    yield partial(set_role, name=name, role=pick(["input", "target", "left out"]))
     yield partial(add_column, name=name, index=sizes[0])
     if name in data.targets:
         yield partial(set_target, names=[name], task=pick(["classification", "regression"]))
     else:
-        yield partial(columns.set_kind, name=name, kind=pick(["number", "category", "text"]))
+        yield partial(set_kind, name=name, kind=pick(["number", "category", "text"]))
         if data.task == "regression" and data.table[name].kind == "number":
             yield partial(with_targets, names=[*data.targets, name])
     if sizes[0] and (numbers := [each for each in data.features if data.table[each].kind == "number"]):
@@ -166,5 +166,5 @@ def test_each_edit_is_refused_or_leaves_a_project_that_draws_and_saves(themed_ap
 
 
 def test_a_category_with_no_values_cannot_be_painted_on():
-    sheet = columns.set_kind(start_project(blank_sheet("regression")), "x", "category")
+    sheet = set_kind(start_project(blank_sheet("regression")), "x", "category")
     assert not can_paint(sheet, slice_for(sheet))

@@ -16,7 +16,7 @@ def carried(split: Split, data: Dataset, plan: SplitPlan, kept: Rows | None = No
     """The new table starts with the old rows at `kept`; by default, with all of them. Those keep their roles."""
     count, kept = len(data.table), np.arange(min(len(split.roles), len(data.table))) if kept is None else kept
     roles = np.full(count, NO_TARGET, np.int8)
-    roles[: len(kept)] = (split.roles if split.dormant is None else split.dormant)[kept]
+    roles[: len(kept)] = split.lasting_roles[kept]
     if split.is_second is not None:
         split = replace(split, is_second=np.append(split.is_second[kept], np.zeros(count - len(kept), bool)))
     if split.why_none == "few" and np.count_nonzero(data.has_target) >= LEAST_ROWS:
@@ -38,7 +38,7 @@ def released(split: Split, data: Dataset, plan: SplitPlan) -> Split:
     freed = held[wanted[held] != HELD_OUT]
     if split.kind == "random":
         freed = freed[: max(0, len(held) - np.count_nonzero(wanted == HELD_OUT))]
-    roles = (split.roles if split.dormant is None else split.dormant).copy()
+    roles = split.lasting_roles.copy()
     roles[freed] = wanted[freed]
     return carried(replace(split, dormant=roles), data, plan)
 

@@ -153,11 +153,8 @@ def _network(found: Findings) -> Iterator[Markup]:
     yield diagram(model)
     if len(runs) > 1:
         yield tag("h3", "Other runs")
-        words = {"on the canvas": "this one", "Beside the canvas": "Beside this one"}
-        headers, *rows = (
-            [words.get(cell, cell) for cell in cells] for cells in (headers_of(runs), *(run.cells for run in runs))
-        )
-        yield table(headers, rows, (2, 3, 4))
+        rows = [(*runs[0].cells[:-1], "this one"), *(run.cells for run in runs[1:])]
+        yield table(headers_of(runs), rows, (2, 3, 4))
         yield tag("p", conclusion_of(runs, "this one"))
     if found.project and len(runs[0].losses) > 1 and (curves := graphs.curves_graph(runs)):
         best = found.project.history.best_epoch

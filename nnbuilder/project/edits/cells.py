@@ -1,4 +1,4 @@
-"""Typing in the table: correcting a cell, starting a row, deleting one. Weights and the other rows' roles stay."""
+"""Correcting the table: a cell, a label, a new row, a deleted one. Weights and the other rows' roles stay."""
 
 from dataclasses import replace
 from itertools import compress
@@ -11,9 +11,12 @@ from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.splits import Rows
 from nnbuilder.data.splitting.joining import with_cells, with_rows
 from nnbuilder.data.table import Column, Table
+from nnbuilder.model.inputs import CategoryInput
 from nnbuilder.project.document import Project, data_of
 from nnbuilder.project.edits.data import update_data
+from nnbuilder.project.edits.inputs_outputs import keep_inputs
 from nnbuilder.project.edits.scaling import for_hand_work
+from nnbuilder.project.edits.shape import input_group
 
 
 def set_cell(project: Project, row: int, name: str, cell: str | float) -> Project:
@@ -32,6 +35,15 @@ def set_cell(project: Project, row: int, name: str, cell: str | float) -> Projec
     return _edited(project, _with_column(data, replace(longer, values=values)), np.arange(count))
 
 
+def merge_label(project: Project, name: str, label: str, into: str) -> Project:
+    """Every cell of a category column that has one label gets another."""
+    data = data_of(project)
+    column = data.table[name]
+    values = np.where(column.values == column.labels.index(label), column.labels.index(into), column.values)
+    merged = _with_column(data, replace(column, values=values.astype(column.values.dtype)))
+    return _edited(project, merged, np.arange(len(values)))
+
+
 def delete_row(project: Project, row: int) -> Project:
     data = data_of(project)
     kept = np.delete(np.arange(len(data.table)), row)
@@ -45,7 +57,19 @@ def _edited(project: Project, data: Dataset, kept: Rows) -> Project:
     for column in data.table.columns:
         data = _with_column(data, tidy) if (tidy := _tidied(column, old)) is not column else data
     limits.CLASSES.check(len(data.classes))
-    return update_data(project, data, kept)
+    return update_data(_without_inputs_of_lost_labels(project, data), data, kept)
+
+
+def _without_inputs_of_lost_labels(project: Project, data: Dataset) -> Project:
+    """Such an input would be 0 in every row. A column's only input stays, as it also stands for the other label."""
+    old, inputs = data_of(project).table, project.model.inputs
+    lost = [
+        index
+        for index, node in enumerate(inputs)
+        if isinstance(node, CategoryInput) and len(input_group(project.model, index)) > 1
+        if node.value in old[node.column].labels and node.value not in data.table[node.column].labels
+    ]
+    return keep_inputs(project, [index for index in range(len(inputs)) if index not in lost]) if lost else project
 
 
 def _tidied(column: Column, old: Dataset) -> Column:

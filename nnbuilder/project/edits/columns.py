@@ -5,10 +5,10 @@ from typing import Literal
 import numpy as np
 
 from nnbuilder.data import loading
-from nnbuilder.data.dataset import Dataset
+from nnbuilder.data.loading import read_any_target
 from nnbuilder.data.options import AUTOMATIC, ReadOptions
 from nnbuilder.data.remarks import Remark
-from nnbuilder.data.roles import MOST_NUMBERED_CLASSES, UnfitTarget, with_kind, with_role
+from nnbuilder.data.roles import UnfitTarget, with_kind, with_role
 from nnbuilder.data.table import Column, Kind
 from nnbuilder.errors import Progress, no_progress
 from nnbuilder.project.document import Project, data_of
@@ -54,22 +54,6 @@ def remedied(project: Project, remark: Remark, progress: Progress = no_progress)
         return read_again(project, options, progress)
     kept_rows = None if remark.remedy.keywords else np.flatnonzero(data.has_target)
     return update_data(project, loading.apply_remedy(data, remark, progress), kept_rows)
-
-
-def read_any_target(path: str | None, text: str, options: ReadOptions, progress: Progress = no_progress) -> Dataset:
-    """A file, or else pasted text. If the last column cannot be the target, the last one that can be is taken."""
-
-    def read(target: str | None) -> Dataset:
-        if path is None:
-            return loading.load_text(text, target, options=options, progress=progress)
-        return loading.load(path, target, options=options, progress=progress)
-
-    try:
-        data = read(None)
-    except UnfitTarget as unfit:
-        return read(unfit.instead)
-    is_like_names = len(data.classes) > max(len(data.table) / 2, MOST_NUMBERED_CLASSES)
-    return read(data.features[-1]) if is_like_names and len(data.features) > 1 else data
 
 
 def read_again(project: Project, options: ReadOptions = AUTOMATIC, progress: Progress = no_progress) -> Project:

@@ -121,9 +121,9 @@ def _is_for_predicting(project: Project, data: Dataset) -> bool:
 
 
 def _read(path: str | None, text: str, options: ReadOptions, job: Job) -> Opened:
+    from nnbuilder.data.loading import read_any_target
     from nnbuilder.formats.opening import kind_of, open_any
     from nnbuilder.formats.project.file import load_with_homework
-    from nnbuilder.project.edits.columns import read_any_target
 
     if path is None or (kind := kind_of(path)) == "table":
         return _measured(read_any_target(path, text, options, job))

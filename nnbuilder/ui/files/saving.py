@@ -16,7 +16,7 @@ from nnbuilder.errors import Refusal
 from nnbuilder.files import file_name
 from nnbuilder.project.document import Project
 from nnbuilder.project.homework import Homework
-from nnbuilder.project.unsaved import holds_work, is_own_work
+from nnbuilder.project.unsaved import has_own_data, holds_work, is_own_work
 from nnbuilder.ui.files import dialogs
 from nnbuilder.ui.files.recent import remember
 from nnbuilder.ui.files.spare_copies import new_lock, own_folder
@@ -81,6 +81,8 @@ class Saving(QObject):
         self.current = Work(Document(saved=weakref.ref(session.project)), session.project)
         self._documents = weakref.WeakKeyDictionary({session.project: self.current.document})
         self._coming: Document | None = None
+        self.lesson_takes_tables = False
+        """The open lesson's step asks for other data, or leaves the learner free."""
         session.opened.connect(self._follow_opening)
         session.replaced.connect(self._follow_replacing)
         session.changed.connect(self._follow)
@@ -131,9 +133,16 @@ class Saving(QObject):
         """Playing with the samples is never interrupted, nor is giving weights the table that they lack."""
         document, before = self.current
         is_valued = document.path or document.is_only_copy or document.is_to_hand_in
-        is_at_stake = (is_valued and not document.is_in_lesson) or is_own_work(before) or not any(project.model.layers)
+        is_at_stake = (
+            (is_valued and not self._is_of_lesson(project)) or is_own_work(before) or not any(project.model.layers)
+        )
         is_kept = before.data is None and project.network is before.network
         return is_kept or not is_at_stake or self.may_leave(again)
+
+    def _is_of_lesson(self, project: Project) -> bool:
+        """A sample is part of the open lesson's line of work. An empty canvas or a table of one's own is other work."""
+        is_supplied = project.data is not None and (self.lesson_takes_tables or not has_own_data(project))
+        return self.current.document.is_in_lesson and is_supplied and any(project.model.layers)
 
     def _save(self, path: Path | None, then: Action | None = None, replaces: bool = False) -> None:
         from nnbuilder.formats.project.file import SUFFIX, save_project
@@ -174,8 +183,7 @@ class Saving(QObject):
         self.changed.emit()
 
     def _follow_replacing(self) -> None:
-        """A lesson is one line of work, whatever data its steps turn to."""
-        self.begin(self.current.document if self.current.document.is_in_lesson else Document())
+        self.begin(self.current.document if self._is_of_lesson(self._session.project) else Document())
 
     def _follow_opening(self) -> None:
         document, self._coming = self._coming, None

@@ -67,7 +67,7 @@ def _summary(data: Dataset, is_doubtful: bool) -> str:
     text = f"{data.name}: {counted(len(data.table), 'row')}. The target is {quoted(data.targets[0])} ({what})"
     if is_doubtful:
         return f"{text}, but only because it comes last."
-    return text + ("." if data.origin is None else "; the output layer picks another.")
+    return text + ("." if data.origin is None else ". To predict another column, choose it above the output.")
 
 
 def _skipped(data: Dataset) -> Notice | None:

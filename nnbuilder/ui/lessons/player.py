@@ -66,7 +66,8 @@ class Player(QObject):
             button.clicked.connect(action)
         panel.answer.returnPressed.connect(self._take_answer)
         self._session.edited.connect(self._distrust_scores)
-        self._session.opened.connect(self._follow_opening)
+        for signal in self._session.opened, self._session.replaced:
+            signal.connect(self._follow_other_work)
         THEME.changed.connect(self._show_progress)
 
     def open(self, path: Path) -> None:
@@ -214,6 +215,7 @@ class Player(QObject):
     def _show_step(self, sitting: Sitting, is_fresh: bool = False) -> None:
         context, step, visit = self._context, sitting.step, sitting.visit
         self.sitting, self._answer, self._rebuff, self._awaited = sitting, None, "", set()
+        self._saving.lesson_takes_tables = step.may_turn_to_other_data
         self._hide({*sitting.lesson.hide, *step.hide})
         self.dock.open(self.panel)
         if is_fresh and "build.neuron" not in context.hiding.hidden:
@@ -277,7 +279,7 @@ class Player(QObject):
     def _distrust_scores(self) -> None:
         self._stale_scores = self._context.live.scores
 
-    def _follow_opening(self) -> None:
+    def _follow_other_work(self) -> None:
         if self.sitting and self.sitting.document is not self._saving.current.document:
             self.close()
 

@@ -49,7 +49,7 @@ class ThresholdCard(Card):
         fix_height(self.confusion, 66)
         self.recall, self.precision, self.auc = Readout("title"), Label(role="muted", wrap=True), Readout()
         self.aim = Button(
-            "Find a share ▾", "Set the threshold by the share of the rows that it must find", role="quiet"
+            "Rows to find ▾", "Set the threshold by the share of the rows that it must find", role="quiet"
         )
         self.aim.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(partial(self._fill, menu))

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QMenu, QWidget
 from nnbuilder.data.table import Table
 from nnbuilder.project.edits.gestures import DataColumn
 from nnbuilder.ui.build.canvas import mime
-from nnbuilder.ui.build.tabs.data.menus import add_kinds, add_roles
+from nnbuilder.ui.build.tabs.data.menus import add_kinds, add_merging, add_roles
 from nnbuilder.ui.kit.text_table import Cells, TextTable
 from nnbuilder.ui.kit.theme import THEME, font
 from nnbuilder.ui.state.session import Session
@@ -31,6 +31,9 @@ class ColumnSource(TextTable):
         menu.addSeparator()
         if kinds:
             add_kinds(menu, self._session, name)
+        if roles and kinds:
+            menu.addSeparator()
+            add_merging(menu, self._session, name)
         menu.popup(point)
 
     def _forget(self) -> None:

@@ -2,21 +2,26 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtGui import QActionGroup
 from PySide6.QtWidgets import QMenu
 
 from nnbuilder.data.options import AUTOMATIC, DECIMAL_MARKS, KINDS, SEPARATORS, Origin, ReadOptions
 from nnbuilder.data.reader.encodings import ENCODINGS
+from nnbuilder.model.names import counted, shortened
 from nnbuilder.project.document import data_of
-from nnbuilder.project.edits import columns
+from nnbuilder.project.edits.cells import merge_label
+from nnbuilder.project.edits.columns import Role, role_of, set_kind, set_role
 from nnbuilder.project.edits.data import set_target, with_targets
 from nnbuilder.ui.kit.controls import as_menu_text
 from nnbuilder.ui.state.session import Session
 
-ROLES: dict[columns.Role, tuple[str, str]] = {
+MOST_MERGED_LABELS = 60
+ROLES: dict[Role, tuple[str, str]] = {
     "input": ("&Input", "Add {}"),
     "target": ("&Target", "Predict {}"),
     "left out": ("&Left out", "Leave out {}"),
@@ -25,10 +30,10 @@ ROLES: dict[columns.Role, tuple[str, str]] = {
 
 
 def add_roles(menu: QMenu, session: Session, name: str) -> None:
-    def choose(role: columns.Role) -> None:
-        session.apply_slow(ROLES[role][1].format(name), partial(columns.set_role, name=name, role=role))
+    def choose(role: Role) -> None:
+        session.apply_slow(ROLES[role][1].format(name), partial(set_role, name=name, role=role))
 
-    data, role = data_of(session.project), columns.role_of(session.project, name)
+    data, role = data_of(session.project), role_of(session.project, name)
     _add_choices(menu, {role: entry for role, (entry, _) in ROLES.items()}, role, choose)
     if data.task == "regression" and role != "target" and data.table[name].kind == "number":
         both = partial(with_targets, names=[*data.targets, name])
@@ -37,7 +42,7 @@ def add_roles(menu: QMenu, session: Session, name: str) -> None:
 
 def add_kinds(menu: QMenu, session: Session, name: str) -> None:
     def choose(kind: Any) -> None:
-        session.apply_slow(f"Read {name} as {kind}", partial(columns.set_kind, name=name, kind=kind))
+        session.apply_slow(f"Read {name} as {kind}", partial(set_kind, name=name, kind=kind))
 
     data = data_of(session.project)
     if name not in data.targets:
@@ -49,6 +54,27 @@ def add_kinds(menu: QMenu, session: Session, name: str) -> None:
 
     tasks = {"classification": "&Classes (classification)", "regression": "&Number (regression)"}
     _add_choices(menu, tasks, data.task, choose_task)
+
+
+def add_merging(menu: QMenu, session: Session, name: str) -> None:
+    """For a slip such as Premuim beside Premium. The rarest labels come first, and for each the likeliest twin."""
+    data = data_of(session.project)
+    column = data.table[name]
+    if column.kind != "category" or not 2 < len(column.labels) <= MOST_MERGED_LABELS:
+        return
+    counts = dict(zip(column.labels, np.bincount(column.values + 1, minlength=len(column.labels) + 1)[1:], strict=True))
+
+    def fill(submenu: QMenu, label: str) -> None:
+        submenu.clear()
+        for into in get_close_matches(label, set(counts) - {label}, len(counts), cutoff=0):
+            edit = partial(merge_label, name=name, label=label, into=into)
+            merge = partial(session.apply_slow, f"Merge {shortened(label, 30)}", edit, None)
+            submenu.addAction(as_menu_text(f"into {shortened(into, 40)}"), merge)
+
+    merging = menu.addMenu("&Merge a value")
+    for label in sorted(counts, key=counts.__getitem__):
+        submenu = merging.addMenu(as_menu_text(f"{shortened(label, 40)}  ({counted(int(counts[label]), 'row')})"))
+        submenu.aboutToShow.connect(partial(fill, submenu, label))
 
 
 def add_reading(menu: QMenu, origin: Origin, read: Callable[[ReadOptions], object]) -> None:
