@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
-from difflib import get_close_matches
 from functools import cached_property
 from typing import Any, Literal
 
@@ -145,6 +144,8 @@ def find_name(wanted: str, names: Iterable[str]) -> str:
 
 
 def _no_such_columns(absent: Sequence[str], names: Sequence[str]) -> Refusal:
+    from difflib import get_close_matches
+
     close = get_close_matches(absent[0], names[:2000], n=1) if len(absent) == 1 else []
     hint = f'Did you mean "{close[0]}"?' if close else f"The columns are: {', '.join(names[:30])}."
     listed = ", ".join(f'"{name}"' for name in absent[:30])

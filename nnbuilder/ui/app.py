@@ -1,9 +1,11 @@
-"""Starting the window, or saying why it cannot start. This module imports no Qt."""
+"""Starting the window, or saying why it cannot start. Importing this module loads no Qt."""
 
+import builtins
 import ctypes
+import gc
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 
 from nnbuilder.engine.threads import BESIDE_WINDOW
@@ -30,10 +32,22 @@ def run(source: str | None = None) -> int:
     os.environ.setdefault("VECLIB_MAXIMUM_THREADS", str(BESIDE_WINDOW))
     try:
         with needing_qt():
-            from nnbuilder.ui.shell.application import main
+            main = load_window()
     except Refusal as refusal:
         return _explain(refusal.cause)
     return main(source, _give_up)
+
+
+def load_window() -> Callable[[str | None, Callable[..., object]], int]:
+    """Import the window's code, without the two things that would take a fifth of that time, and give its `main`."""
+    gc.disable()
+    import PySide6.QtCore  # noqa: F401
+
+    # PySide6 reads the source of every module imported after it, to see if that asks for a `__feature__`. None does.
+    builtins.__import__ = getattr(builtins, "__orig_import__", builtins.__import__)
+    from nnbuilder.ui.shell.application import main
+
+    return main
 
 
 @contextmanager

@@ -26,7 +26,13 @@ class Watch(QObject):
 window.installEventFilter(watch := Watch())
 app.exec()
 """
-OUR_WINDOW = "from nnbuilder.ui.shell.application import open_window\napp = QApplication([])\nwindow = open_window(app)"
+OUR_WINDOW = """
+from nnbuilder.ui.app import load_window
+load_window()
+from nnbuilder.ui.shell.application import open_window
+app = QApplication([])
+window = open_window(app)
+"""
 BARE_WINDOW = """
 import pyqtgraph
 from PySide6.QtWidgets import QMainWindow
@@ -71,6 +77,14 @@ class Bench:
         timer.stop()
         return np.diff(ticks) - 0.004
 
+    def rest(self, duration):
+        """Run the event loop with no timer of ours, which would itself take the interpreter from the worker."""
+        from PySide6.QtCore import QEventLoop, QTimer
+
+        loop = QEventLoop()
+        QTimer.singleShot(round(duration * 1000), loop.quit)
+        loop.exec()
+
     def open(self, data, hidden=None, activation="tanh", **settings):
         from nnbuilder.project.edits.data import start_project, with_hidden
         from nnbuilder.project.edits.settings import with_settings
@@ -78,23 +92,30 @@ class Bench:
         project = with_settings(start_project(data), self_stop=False, **settings)
         self.session.open(with_hidden(project, hidden, [activation] * len(hidden)) if hidden else project)
         self.spin(10, lambda: self.window.context.live.is_current)
+        self.rest(1)  # The status bar's verdict follows.
 
-    def train(self, full_speed=True, duration=3):
-        """Epochs a second, frames a second, and the 99th percentile of the event loop's wait in ms."""
+    def train(self, full_speed=True):
+        """Start, and let it get under way."""
         from nnbuilder.ui.state.pacing import FULL_SPEED, WATCH
 
         self.window.context.trainer.pace.epochs_per_second = FULL_SPEED if full_speed else WATCH
         self.window.context.trainer.train()
-        self.spin(0.5)
+        self.rest(0.5)
+
+    def rates(self, full_speed=True):
+        """Epochs and frames a second."""
+        self.train(full_speed)
         epoch, frames, start = self.session.project.history.epoch, self.frames, perf_counter()
-        waits = self.spin(duration)
+        self.rest(3)
         elapsed = perf_counter() - start
         self.window.context.trainer.pause()
-        return (
-            (self.session.project.history.epoch - epoch) / elapsed,
-            (self.frames - frames) / elapsed,
-            percentile(waits),
-        )
+        return (self.session.project.history.epoch - epoch) / elapsed, (self.frames - frames) / elapsed
+
+    def training_wait(self):
+        self.train()
+        waits = self.spin(2)
+        self.window.context.trainer.pause()
+        return percentile(waits)
 
     def redraw(self, action):
         """Milliseconds from an action until the window has been painted."""
@@ -122,7 +143,7 @@ def rate_rows(bench):
         bench.window.context.places.show(tab)
         bench.open(ring, (4, 2), batch_size=10)
         alone = 2000 / seconds(headless)
-        epochs, frames, wait = bench.train()
+        (epochs, frames), wait = bench.rates(), bench.training_wait()
         bench.open(make_sample("ring"))
         yield (
             tab,
@@ -130,8 +151,24 @@ def rate_rows(bench):
             f"{frames:.0f}",
             f"{epochs / alone:.0%}",
             f"{wait:.0f}",
-            f"{bench.train(False)[1]:.0f}",
+            f"{bench.rates(False)[1]:.0f}",
         )
+
+
+def page_wait(bench, place, data):
+    bench.open(data)
+    page = bench.window.context.places.show(place)
+    page.run()
+    waits = bench.spin(120, lambda: not page.is_running)
+    bench.window.context.places.show("build")
+    return f"{percentile(waits):.0f}"
+
+
+def results_wait(bench):
+    mode = bench.window.context.places.show("results")
+    waits = bench.spin(60, lambda: mode.is_current)
+    bench.window.context.places.show("build")
+    return f"{percentile(waits):.0f}"
 
 
 def wait_rows(bench):
@@ -150,22 +187,22 @@ def wait_rows(bench):
         waits = {}
         for tab in bench.window.build.pages:
             bench.window.context.places.show(tab)
-            waits[tab] = bench.train(duration=2)[2]
+            waits[tab] = bench.training_wait()
         worst = max(waits, key=waits.get)
-        yield f"Training {name} (worst tab: {worst})", f"{waits[worst]:.0f}", 50
+        yield f"Training {name} (worst tab: {worst})", f"{waits[worst]:.0f}"
+        yield f"Training {name} (Learning tab)", f"{waits['build.learning']:.0f}"
+        yield f"Results of {name}", results_wait(bench)
     bench.window.build.tabs.setCurrentIndex(0)
-    bench.open(make_sample("spirals"))
-    page = bench.window.context.places.show("size.search")
-    page.run()
-    yield "Searching for the size of the spirals", f"{percentile(bench.spin(60, lambda: not page.is_running)):.0f}", 50
-    bench.window.context.places.show("build")
+    yield "Searching for the size of the spirals", page_wait(bench, "size.search", make_sample("spirals"))
+    for name in "churn", "digits":
+        yield f"Finding the best model of {name}", page_wait(bench, "size.best", make_sample(name))
     with tempfile.TemporaryDirectory() as folder:
         table = Path(folder, "large.csv")
         block = "".join(",".join(f"{value:.5f}" for value in row) + "\n" for row in rng.normal(size=(20_000, 10)))
         table.write_text(",".join("abcdefghij") + "\n" + block * 50)
         bench.window.files.open(str(table))
         waits = bench.spin(60, lambda: not bench.session.tasks and bench.window.context.live.is_current)
-    yield "Reading 1,000,000 × 10", f"{percentile(waits):.0f}", 50
+    yield "Reading 1,000,000 × 10", f"{percentile(waits):.0f}"
 
 
 def redraw_rows(bench):
@@ -173,14 +210,14 @@ def redraw_rows(bench):
     from nnbuilder.project.edits.gestures import NewNode, Slot, drop
 
     add = partial(bench.session.commit, partial(drop, dragged=NewNode("hidden"), place=Slot(1, 0)))
-    for name, data, hidden, target in (
-        ("2-4-2-1", make_sample("ring"), (4, 2), 17),
-        ("3072-100-10", generate_for_shape(3072, 10), (100,), 100),
+    for name, data, hidden in (
+        ("2-4-2-1", make_sample("ring"), (4, 2)),
+        ("3072-100-10", generate_for_shape(3072, 10), (100,)),
     ):
         bench.open(data, hidden)
         drops, undos = zip(*((bench.redraw(add), bench.redraw(bench.session.undo)) for _ in range(7)), strict=True)
-        yield f"A drop on {name}, until redrawn", f"{median(drops):.0f}", target
-        yield f"Undo on {name}, until redrawn", f"{median(undos):.0f}", "–"
+        yield f"A drop on {name}, until redrawn", f"{median(drops):.0f}"
+        yield f"Undo on {name}, until redrawn", f"{median(undos):.0f}"
 
 
 def first_show_rows(bench):
@@ -197,17 +234,10 @@ def first_show_rows(bench):
 def measure_live():
     bench = Bench()
     print_table("Window: opening a tab or mode", ["Which", "First time, ms", "Again, ms"], first_show_rows(bench))
-    header = [
-        "Open tab",
-        "Epochs/s (1,000)",
-        "Frames/s (30)",
-        "Of headless (50%)",
-        "Wait, ms (50)",
-        "Watch frames/s (60)",
-    ]
-    print_table("Window: ring, 2-4-2-1, 250 training rows, batch 10; targets in brackets", header, rate_rows(bench))
-    print_table("Window: 99th percentile of the event loop's wait", ["While", "ms", "Target"], wait_rows(bench))
-    print_table("Window: edits", ["What", "ms", "Target"], redraw_rows(bench))
+    header = ["Open tab", "Epochs/s", "Frames/s", "Of headless", "Wait, ms", "Watch frames/s"]
+    print_table("Window: ring, 2-4-2-1, 250 training rows, batch 10", header, rate_rows(bench))
+    print_table("Window: 99th percentile of the event loop's wait", ["While", "ms"], wait_rows(bench))
+    print_table("Window: edits", ["What", "ms"], redraw_rows(bench))
     bench.window.stop_work()
 
 
@@ -220,8 +250,8 @@ def main():
             partial(python, [sys.executable, "-c", FIRST_PAINT.format(code)]) for code in (OUR_WINDOW, BARE_WINDOW)
         )
         ours, bare = interleaved(*starts, rounds=9)
-        row = [f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.2f}×", "1.5×"]
-        print_table("Start until first paint", ["nnbuilder", "Bare window with a plot", "Ratio", "Target"], [row])
+        row = [f"{ours:.2f} s", f"{bare:.2f} s", f"{ours / bare:.2f}×"]
+        print_table("Start until first paint", ["nnbuilder", "Bare window with a plot", "Ratio"], [row])
 
 
 if __name__ == "__main__":

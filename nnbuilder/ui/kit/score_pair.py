@@ -20,6 +20,7 @@ class ScorePair(QWidget):
     def __init__(self, card: Card, roomy: int) -> None:
         super().__init__()
         self._card, self._roomy = card, roomy
+        self._pattern = ""
         self.training, self.held_out = Readout(right=True), Readout(right=True)
         for readout in self.training, self.held_out:
             readout.setParent(self)
@@ -35,7 +36,9 @@ class ScorePair(QWidget):
         for readout, texts in (self.training, training), (self.held_out, held_out):
             readout.setText(texts[0] if texts else "")
             readout.briefly = texts[1:]
-        self._share_room()
+        if (pattern := re.sub(r"\d", "0", repr((training, held_out)))) != self._pattern:
+            self._pattern = pattern
+            self._share_room()
 
     @shielded
     def sizeHint(self) -> QSize:

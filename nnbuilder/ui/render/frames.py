@@ -5,7 +5,6 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
-from contourpy import contour_generator
 from PySide6.QtGui import QImage
 
 from nnbuilder.engine.calls import Array, run
@@ -16,6 +15,7 @@ from nnbuilder.model.outputs import Classes, Values, winners
 from nnbuilder.project.document import Project
 from nnbuilder.project.slices import Slice, Sweep, cached_sweep
 from nnbuilder.ui.kit.theme import Colors
+from nnbuilder.ui.render.contours import contours_of
 from nnbuilder.ui.render.node_pictures import class_indexes, image_pictures, slice_pictures, spread_pictures
 from nnbuilder.ui.render.shading import as_image, class_pixels, signed_pixels
 
@@ -105,14 +105,10 @@ def positive_side(cut: Slice, values: Array) -> Curves:
 
 
 def _contours(cut: Slice, values: Array) -> Any:
-    across = cut.axes[0]
-    if len(cut.shown) == 1:
-        grid, up = np.array([values, values]), np.array([-1.0, 2.0])
-    else:
-        steps = round(len(values) ** 0.5)
-        grid, up = values.reshape(steps, steps), np.linspace(cut.axes[1].low, cut.axes[1].high, steps)
-    along = np.linspace(across.low, across.high, grid.shape[1])
-    return contour_generator(along, up, grid, line_type="Separate", fill_type="OuterOffset")
+    spans = [(axis.low, axis.high) for axis in cut.axes]
+    if len(spans) == 1:
+        return contours_of(np.array([values, values]), spans[0], (-1.0, 2.0))
+    return contours_of(values.reshape(round(len(values) ** 0.5), -1), *spans[:2])
 
 
 def _evaluate(

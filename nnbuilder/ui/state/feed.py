@@ -10,6 +10,9 @@ from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.state.runner import Runner, Work
 from nnbuilder.ui.state.session import Session
 
+HURRIED_PAUSE = 2
+"""How many times as long a feed waits between plans while training is hurried."""
+
 
 class Follower(QObject):
     """Calls `refresh` after any of the signals, but only while `widget` is showing, and when it comes back."""
@@ -63,10 +66,12 @@ class Feed(QObject):
         self._runner = Runner(self, rest=rest)
         self._runner.published.connect(self._take)
         self._runner.finished.connect(self._take)
-        self._pause = QTimer(self, singleShot=True, interval=milliseconds)
+        self._pause = QTimer(self, singleShot=True)
+        self._milliseconds = {False: milliseconds, True: milliseconds * (1 if follows else HURRIED_PAUSE)}
         self._pause.timeout.connect(self._catch_up)
         self.poke = Follower(widget, self._start, *signals, *([] if follows else [session.edited])).poke
         (follows or session.advanced).connect(self._pace)
+        session.calmed.connect(self._catch_up)
         session.opened.connect(self.clear)
 
     @property
@@ -87,10 +92,11 @@ class Feed(QObject):
     def _pace(self) -> None:
         self._is_due = self._pause.isActive()
         if not self._is_due:
-            self._pause.start()
+            self._pause.start(self._milliseconds[self._session.is_hurried])
             self.poke()
 
     def _catch_up(self) -> None:
+        self._pause.stop()
         if self._is_due:
             self._pace()
 

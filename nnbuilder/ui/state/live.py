@@ -12,12 +12,14 @@ from nnbuilder.project.document import Project
 from nnbuilder.project.slices import Slice, slice_for
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.render.frames import Frame, make_frame
+from nnbuilder.ui.state.feed import HURRIED_PAUSE
 from nnbuilder.ui.state.runner import Runner
 from nnbuilder.ui.state.session import Session
 
 STALE_MILLISECONDS = 120
 """After an edit, old scores may stay up this long. Blanking them at once would flicker."""
 SHARPEN_MILLISECONDS = 150
+SCORE_SECONDS = 0.06
 
 
 class Scores(NamedTuple):
@@ -72,7 +74,7 @@ class Live(QObject):
         self._cut = self._announced_cut = slice_for(session.project)
         self.frame = Frame(session.project, self.cut)
         self.scores = Scores(session.project, None, None)
-        self._framer, self._scorer = Runner(self, rest=1), Runner(self, rest=4, least_rest=0.06)
+        self._framer, self._scorer = Runner(self, rest=1), Runner(self, rest=4)
         self._framer.finished.connect(self._take_frame)
         self._scorer.finished.connect(self._take_scores)
         self._sharpen = QTimer(self, singleShot=True, interval=SHARPEN_MILLISECONDS)
@@ -124,6 +126,7 @@ class Live(QObject):
     def _follow(self) -> None:
         self._followed = self._session.project
         self._make_frame()
+        self._scorer.least_rest = SCORE_SECONDS * (HURRIED_PAUSE if self._session.is_hurried else 1)
         self._scorer.refresh(partial(_score, self._session.project))
 
     def _make_frame(self, is_moving: bool = True) -> None:

@@ -28,9 +28,13 @@ class Pace:
     epochs_per_second: float = WATCH
 
     @property
+    def is_hurried(self) -> bool:
+        """The worker and the window share the interpreter, so when speed is wanted the window redraws less often."""
+        return self.epochs_per_second > 2 * WATCH
+
+    @property
     def frame_seconds(self) -> float:
-        # The worker and the window share the interpreter, so when speed is wanted the frames are fewer.
-        return 1 / 60 if self.epochs_per_second <= 2 * WATCH else 1 / 31
+        return 1 / 31 if self.is_hurried else 1 / 60
 
     def rate(self, epoch: float) -> float:
         """Epochs a second for a small table, this far into its run."""

@@ -53,10 +53,10 @@ class Runner(QObject):
     """Follows `failed` if the error is a `Refusal`. Any other error is raised on the GUI thread."""
     _posted = Signal()
 
-    def __init__(self, parent: QObject, rest: float = 0.0, least_rest: float = 0.0) -> None:
+    def __init__(self, parent: QObject, rest: float = 0.0) -> None:
         """Between refreshes it rests for `rest` times the last one's processor time, and at least `least_rest` s."""
         super().__init__(parent)
-        self._rest, self._least_rest = rest, least_rest
+        self._rest, self.least_rest = rest, 0.0
         self._lock = threading.Condition()
         self._thread: threading.Thread | None = None
         self._waiting: Job | None = None
@@ -120,7 +120,7 @@ class Runner(QObject):
             except Exception as error:
                 self._post(job, "failed", error)
             if self._rest:
-                job.cancelled.wait(max(self._rest * (thread_time() - started), self._least_rest))
+                job.cancelled.wait(max(self._rest * (thread_time() - started), self.least_rest))
 
     def _next(self) -> Job | None:
         with self._lock:

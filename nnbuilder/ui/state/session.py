@@ -26,6 +26,8 @@ class Session(QObject):
     """The project is another, and not because of training."""
     advanced = Signal()
     """The project is another because of training."""
+    calmed = Signal()
+    """Training is no longer hurried, so views that have held back should catch up."""
     replaced = Signal()
     """An edit has turned to other work, such as another table. Undo can still go back."""
     opened = Signal()
@@ -44,6 +46,7 @@ class Session(QObject):
         self.undo_stack = UndoStack()
         self.notice: Notice | None = None
         self.tasks: list[Task] = []
+        self.is_hurried = False
         self.guard: Callable[[Project, Project], None] | None = None
         """Sees the project before and after each edit, and may refuse it."""
         self.may_replace: Callable[[Project, Action], bool] = lambda project, again: True
@@ -103,6 +106,11 @@ class Session(QObject):
         self.project = project
         self.changed.emit()
         self.advanced.emit()
+
+    def set_hurried(self, is_hurried: bool) -> None:
+        was_hurried, self.is_hurried = self.is_hurried, is_hurried
+        if was_hurried and not is_hurried:
+            self.calmed.emit()
 
     def amend(self, edit: Edit) -> None:
         """Note something in the project that the user did not do to it, and so would not look to undo."""

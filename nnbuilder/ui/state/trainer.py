@@ -92,6 +92,7 @@ class Trainer(QObject):
 
     def _take(self, project: Project) -> None:
         is_new_step, self._is_new_step = self._is_new_step, False
+        self._session.set_hurried(self.pace.is_hurried)
         self._session.advance(project, is_new_step)
 
     def _end(self, ending: Ending) -> None:
@@ -133,4 +134,5 @@ class Trainer(QObject):
     def _set_state(self, state: str) -> None:
         if state != self.state:
             self.state = state
+            self._session.set_hurried(self.is_running and self.pace.is_hurried)
             self.state_changed.emit()

@@ -1,5 +1,6 @@
 """Painting a network. It holds no truth of its own, so any view can show any model with it."""
 
+import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
@@ -8,13 +9,14 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QImage, QPainter, QPainterPath, QPen, QTransform
 
 from nnbuilder.engine.activations import ACTIVATIONS
+from nnbuilder.engine.calls import Array
 from nnbuilder.engine.network import Network
 from nnbuilder.explain.activity import SATURATED
 from nnbuilder.model.inputs import PieceInput
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import UNBOUND, counted, layer_name, node_name
 from nnbuilder.model.pieces import input_name
-from nnbuilder.model.units import units_of
+from nnbuilder.model.units import Units, units_of
 from nnbuilder.project.edits.weights import is_neuron_frozen
 from nnbuilder.ui.kit.guard import is_svg
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
@@ -63,6 +65,7 @@ class Diagram:
         self._names = {node: node_name(model, *place) for node, place in self._places.items()}
         self._groups = {node.id for node in layout.columns[0].nodes if node.members}
         self._names |= {node: self._group_name(model, node) for node in self._groups & set(self._places)}
+        self._units = [units_of(model, level) for level in range(1, len(network.ids))]
         self._tints = neuron_colors(network.ids[1], THEME.colors) if network.output_level > 1 else {}
 
     def paint(self, painter: QPainter, model: Model, looks: Looks) -> None:
@@ -149,7 +152,7 @@ class Diagram:
         painter.drawRoundedRect(box, radius, radius)
         level, index = self._places[node.id]
         if level and box.width() > 24:
-            _paint_bias(painter, box, _shown_bias(model, level, index))
+            _paint_bias(painter, box, _shown_bias(model.network.matrices[level - 1], self._units[level - 1], index))
         if mark := mark_of(model.network, node.id, looks.badges):
             _paint_mark(painter, box, mark)
 
@@ -258,9 +261,10 @@ def _clear_of_label(node: Node, text: str) -> list[QPointF]:
 
 
 @np.errstate(all="ignore")
-def _shown_bias(model: Model, level: int, index: int) -> float:
+def _shown_bias(matrix: Array, units: Units, index: int) -> float:
     """As the equation gives it, in the data's units."""
-    return float(np.nan_to_num(units_of(model, level).raw(model.network.matrices[level - 1][:, index], index)[-1]))
+    bias = float(units.raw(matrix[:, index], index)[-1])
+    return 0.0 if math.isnan(bias) else bias
 
 
 def _paint_bias(painter: QPainter, box: QRectF, bias: float) -> None:

@@ -52,9 +52,11 @@ class GradientPlot(Plot):
         self._layer.update()
 
     def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:
+        if not self.curves:
+            return
         colors, area = THEME.colors, to_pixels.mapRect(self.view_box.viewRect())
         painter.setPen(pen(colors.border))
-        for power in self._powers if self.curves else ():
+        for power in self._powers:
             height = to_pixels.map(QPointF(0, power)).y()
             painter.drawLine(QPointF(area.left(), height), QPointF(area.right(), height))
         count, shades = len(self.curves), ramp(colors.held_out, colors.accent)

@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from contourpy import contour_generator
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QTransform
 
@@ -14,6 +13,7 @@ from nnbuilder.ui.kit.keyboard import ARROWS, paint_focus_ring
 from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import THEME, Colors, faded, scaled
 from nnbuilder.ui.plots.base import Plot, inverse, pen, polyline
+from nnbuilder.ui.render.contours import contours_of
 from nnbuilder.ui.render.shading import SHADES, as_image, ramp
 
 NAME = "Loss surface"
@@ -39,8 +39,7 @@ class Relief(NamedTuple):
         losses = np.nan_to_num(surface.losses, nan=1e30, posinf=1e30)
         heights = np.sqrt((losses - losses.min()) / max(np.ptp(losses), FLAT * losses.max(), 1e-30))
         image = as_image(ramp(colors.zero, colors.accent, 0.62)[((1 - heights) ** 1.5 * (SHADES - 1)).astype(np.intp)])
-        across, up = (np.linspace(-reach, reach, len(losses)) for reach in surface.reach)
-        contours = contour_generator(across, up, heights, line_type="Separate")
+        contours = contours_of(heights, *((-reach, reach) for reach in surface.reach))
         levels = contours.multi_lines(np.arange(1, CONTOURS) / CONTOURS)
         return cls(surface, image, [np.asarray(line) for lines in levels for line in lines])
 
