@@ -18,6 +18,8 @@ class Profile:
     """Counts of evenly spaced stretches of a number, or of the commonest labels. A long table is sampled."""
     span: str
     """The range, or the commonest labels."""
+    codes: tuple[int, ...] = ()
+    """For labels: which one each bar counts."""
 
 
 _profiles: WeakKeyDictionary[Column, Profile] = WeakKeyDictionary()
@@ -38,7 +40,7 @@ def _profile(column: Column) -> Profile:
         order = np.argsort(-counts, kind="stable")[:BARS]
         named = ", ".join(column.labels[index][:40] for index in order[:4])
         more = f" and {len(counts) - 4:,} more" if len(counts) > 4 else ""
-        return Profile(missing, tuple(counts[order].tolist()), named + more)
+        return Profile(missing, tuple(counts[order].tolist()), named + more, tuple(order.tolist()))
     low, high = float(np.nanmin(column.values)), float(np.nanmax(column.values))
     some = column.values[:: len(column.values) // ROWS_COUNTED + 1]
     some = some[~np.isnan(some)]

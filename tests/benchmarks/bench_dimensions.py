@@ -48,17 +48,17 @@ def rows(bench):
         runs = []
         for _ in range(ROUNDS):
             plain()
-            without = bench.train(duration=1)[0]
+            without = bench.rates(duration=1)[0]
             show()
-            runs.append((*bench.train(duration=1), without))
+            runs.append((*bench.rates(duration=1), bench.training_wait(1), without))
         epochs, frames, wait, without = map(median, zip(*runs, strict=True))
         yield name, f"{epochs:,.0f}", f"{without:,.0f}", f"{epochs / without:.0%}", f"{frames:.0f}", f"{wait:.0f}"
 
 
 def measure_live():
     bench = Bench()
-    header = ["Open view", "Epochs/s", "Without it", "Ratio", "Frames/s (30)", "Wait, ms (50)"]
-    print_table("Layers and dimensions at full speed; targets in brackets", header, rows(bench))
+    header = ["Open view", "Epochs/s", "Without it", "Ratio", "Frames/s", "Wait, ms"]
+    print_table("Layers and dimensions at full speed", header, rows(bench))
     bench.window.stop_work()
 
 

@@ -102,18 +102,18 @@ class Bench:
         self.window.context.trainer.train()
         self.rest(0.5)
 
-    def rates(self, full_speed=True):
+    def rates(self, full_speed=True, duration=3):
         """Epochs and frames a second."""
         self.train(full_speed)
         epoch, frames, start = self.session.project.history.epoch, self.frames, perf_counter()
-        self.rest(3)
+        self.rest(duration)
         elapsed = perf_counter() - start
         self.window.context.trainer.pause()
         return (self.session.project.history.epoch - epoch) / elapsed, (self.frames - frames) / elapsed
 
-    def training_wait(self):
+    def training_wait(self, duration=2):
         self.train()
-        waits = self.spin(2)
+        waits = self.spin(duration)
         self.window.context.trainer.pause()
         return percentile(waits)
 

@@ -4,12 +4,15 @@ import re
 
 import numpy as np
 import pytest
-from PySide6.QtCore import QPoint, Qt
+from PySide6.QtCore import QPoint, Qt, QTimer
 from PySide6.QtGui import QTextDocument
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QStyleOptionViewItem
 from sklearn import metrics as sklearn
 
 import nnbuilder
+from nnbuilder.model.inputs import NumberInput
+from nnbuilder.model.suggestion import suggest
+from nnbuilder.project.edits.columns import set_role
 from nnbuilder.project.edits.data import start_project
 from nnbuilder.project.edits.settings import with_settings
 from nnbuilder.ui.build.canvas import mime
@@ -233,3 +236,63 @@ def test_odd_names_stay_text(user, tmp_path):
         assert heading(tab.rows, number) == tip.toPlainText() == name
     tab = metrics_tab(user)
     assert [heading(tab.confusion, number) for number in range(2)] == ODD_CLASSES
+
+
+def air(path):
+    rows = [[-200 if n % 9 == 0 else n % 17 + 0.5, n % 5, n % 7, n % 11, "ab"[n % 2]] for n in range(200)]
+    return write_table(path / "air.csv", ["gas", "wind", "rain", "sun", "alarm"], rows)
+
+
+def test_a_notice_fades_only_if_it_asks_for_no_decision(user, tmp_path):
+    timer = user.window.notice_bar.findChild(QTimer)
+    open_file(user, plants(tmp_path / "plants.csv"))
+    assert list(user.window.notice_bar.buttons) == ["Show the columns"] and timer.isActive()
+    open_file(user, air(tmp_path))
+    assert "-200" in said(user) and user.window.notice_bar.buttons and not timer.isActive()
+
+
+def test_settings_that_were_only_suggested_follow_the_table_and_stay_tucked_away(user, tmp_path):
+    open_file(user, air(tmp_path))
+    user.session.apply("Choose", lambda project: with_settings(project, batch_size=7))
+    before = user.project.settings
+    user.session.apply("Leave out", lambda project: set_role(project, "sun", "left out"))
+    settings, controls = user.project.settings, user.window.sidebar.training.controls
+    assert before.input_penalty != settings.input_penalty == suggest(user.project.data).input_penalty
+    assert settings.batch_size == 7 and controls["input_penalty"].isHidden() and controls["decay_epochs"].isHidden()
+
+
+def test_the_edge_of_a_table_never_cuts_a_number(user):
+    user.sample("churn")
+    table = metrics_tab(user).mistakes
+    index, seen = table.model().index(0, 2), set()
+    for width in range(table.columnViewportPosition(2) + 2, table.columnViewportPosition(3) + 9, 3):
+        table.setFixedWidth(width + table.width() - table.viewport().width())
+        option = QStyleOptionViewItem()
+        option.initFrom(table)
+        option.rect = table.visualRect(index)
+        table.itemDelegate().initStyleOption(option, index)
+        assert option.rect.right() < table.viewport().width()
+        assert option.text == "…" or option.fontMetrics.horizontalAdvance(option.text) < option.rect.width()
+        seen.add(option.text)
+    assert seen == {"…", table.cells.text(0, 2)}
+
+
+def test_each_node_of_an_opened_column_has_a_picture_of_its_own(user, tmp_path):
+    rows = [[n % 13, n % 7, "abca"[n % 4], np.datetime64("2020-01-01") + 3 * n, "xyy"[n % 3]] for n in range(400)]
+    open_file(user, write_table(tmp_path / "shop.csv", ["one", "two", "kind", "sold on", "y"], rows))
+    user.session.apply("Add", lambda project: set_role(project, "sold on", "input"))
+    user.window.resize(1280, 1000)
+    context, inputs = (
+        user.window.context,
+        list(zip(user.project.network.ids[0], user.project.model.inputs, strict=True)),
+    )
+    for column in "kind", "sold on":
+        nodes = [key for key, node in inputs if node.column == column and not isinstance(node, NumberInput)]
+        user.settle()
+        folded = context.live.frame.pictures[nodes[0]]
+        context.selection.select(nodes[0])
+        user.settle()
+        assert len({bytes(context.live.frame.pictures[node].constBits()) for node in nodes}) == len(nodes) > 2
+        context.selection.select(None)
+        user.settle()
+        assert context.live.frame.pictures[nodes[0]] == folded

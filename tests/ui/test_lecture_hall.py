@@ -168,6 +168,11 @@ def test_held_out_dots_can_be_hidden(teacher):
     user.key(Key.Key_D, CTRL | Qt.KeyboardModifier.ShiftModifier)
     user.settle()
     assert seen() == (False, False, False)
+    strip = looked_at(user, "build.layers").strip
+    shown, selection = strip.shown.points, user.window.context.selection
+    for pixel in strip.pixels[0][shown.is_held_out]:
+        stroke(strip, QPointF(*pixel))
+        assert selection.row not in shown.rows[shown.is_held_out]
 
 
 def test_the_training_score_stands_beside_the_held_out_one(teacher):

@@ -1,6 +1,7 @@
 """Opening tables, projects and weights in the window, and exporting from it."""
 
 import csv
+import re
 import runpy
 import xml.etree.ElementTree as ET
 from xml.etree import ElementTree
@@ -230,6 +231,9 @@ def test_each_picture_is_the_same_as_png_and_as_svg_and_keeps_text_as_text(user,
     assert (embedded["Decision regions"], embedded["Loss"], embedded["Confusion matrix"]) == (1, 0, 0)
     assert {*ODD_CLASSES, *ODD_NAMES[:2]} <= texts["Decision regions"] and ODD_NAMES[0] in texts["Network diagram"]
     assert plot.size() == size
+    loss = user.window.build.loss.scores
+    assert {loss.training.text(), loss.held_out.text()} <= texts["Loss"]
+    assert any(re.match(r"held.out", text) and "%" in text for text in texts["Decision regions"])
 
 
 def test_skipping_lines_is_explained_and_then_they_are_named(user, tmp_path):

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from contourpy import contour_generator
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QTextDocument
 
@@ -14,8 +15,10 @@ from nnbuilder.engine.edits import with_matrix
 from nnbuilder.engine.evaluation import trace
 from nnbuilder.model.inputs import encode
 from nnbuilder.project.edits.data import start_project
+from nnbuilder.project.edits.settings import with_settings
 from nnbuilder.ui.build.canvas.hints import tooltip_for
 from nnbuilder.ui.kit.theme import THEME
+from nnbuilder.ui.render.contours import contours_of
 from tests.ui.driving import hover
 from tests.ui.files import Answer, answering
 
@@ -247,3 +250,33 @@ def test_everything_fits_1280_by_720_in_each_mode_and_tab(user, scheme):
         user.settle()
     assert user.window.size().toTuple() == (1280, 720)
     assert not user.window.sidebar.verticalScrollBar().isVisible()
+
+
+def test_views_hold_back_only_while_training_is_hurried(user):
+    tab = user.window.context.places.show("build.matrices")
+    user.full_speed()
+    user.session.apply("Go on", lambda project: with_settings(project, self_stop=False))
+    user.click(user.window.toolbar.train)
+    user.wait(lambda: user.session.is_hurried and user.project.history.epoch > 50)
+    user.click(user.window.toolbar.train)
+    assert not user.session.is_hurried
+    user.wait(lambda: tab.feed.is_current)
+    assert tab.view.products.model is user.project.model
+
+
+@pytest.mark.parametrize("shape", [(2, 2), (2, 9), (7, 7)])
+def test_contours_are_those_of_the_library_also_around_a_value_that_overflowed(shape):
+    values = np.random.default_rng(1).normal(size=shape)
+    values[0, 0] = np.inf
+    across, up = np.linspace(-1, 3, shape[1]), np.linspace(5, 6, shape[0])
+    wanted = contour_generator(across, up, values, line_type="Separate").lines(0)
+    lines = contours_of(values, (-1, 3), (5, 6)).lines(0)
+    assert [line.tolist() for line in lines] == [line.tolist() for line in wanted]
+
+
+@pytest.mark.filterwarnings("error")
+def test_a_gradient_plot_with_no_curves_paints_nothing(user):
+    plot = user.window.context.places.show("build.learning").gradients
+    plot.show_sizes(None)
+    plot.grab()
+    user.qtbot.wait(1)

@@ -78,9 +78,7 @@ def open_data(project: Project, data: Dataset | None) -> Project:
         if set(data.classes) == set(model.classes):
             settings = replace(project.settings, scaling="on" if is_scaled(model) else project.settings.scaling)
             return replace(project, settings=settings, data=data, split=unknown_split(data, settings))
-    old, new = (_suggested_settings(each, project.settings.optimizer) for each in (project.data, data))
-    untouched = [name for name in SUGGESTED_SETTINGS if getattr(project.settings, name) == getattr(old, name)]
-    settings = replace(project.settings, **{name: getattr(new, name) for name in untouched})
+    settings = _suggested_anew(project, data)
     hidden, activations = model.layers[1:-1], model.network.activations[:-1]
     is_built = not project.fits_data and data.recipe is not None
     is_usual = not any(model.layers) or project.has_suggested_layers
@@ -137,6 +135,8 @@ def update_data(project: Project, data: Dataset, kept_rows: Rows | None = None) 
     old = data_of(project)
     if (data.targets, data.task) != (old.targets, old.task):
         return set_target(replace(project, data=data), data.targets, data.task)
+    if data.origin and not data.painted:
+        project = replace(project, settings=_suggested_anew(project, data))
     split = carried_split(project, data, kept_rows)
     if not (project.settings.scales or needs_no_scaling(data, split.training)):
         # Off was harmless and no longer is. Where it never was, it is the user's own choice.
@@ -154,6 +154,13 @@ def update_data(project: Project, data: Dataset, kept_rows: Rows | None = None) 
     if project.drawing and not set(project.drawing.columns) <= set(data.features):
         project = replace(project, drawing=None)
     return fit_outputs(project) if fitted or not set(project.model.classes) <= set(data.classes) else project
+
+
+def _suggested_anew(project: Project, data: Dataset) -> Settings:
+    """What was only suggested follows the data, or it would pass for the user's own choice from then on."""
+    old, new = (_suggested_settings(each, project.settings.optimizer) for each in (project.data, data))
+    untouched = [name for name in SUGGESTED_SETTINGS if getattr(project.settings, name) == getattr(old, name)]
+    return replace(project.settings, **{name: getattr(new, name) for name in untouched})
 
 
 def _suggested_settings(data: Dataset | None, optimizer: str | None = None) -> Settings:

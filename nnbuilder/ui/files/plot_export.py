@@ -13,6 +13,7 @@ from PySide6.QtGui import QFontInfo, QImage, QImageWriter, QPainter, QRegion
 from PySide6.QtWidgets import QGraphicsItem, QWidget
 
 from nnbuilder.ui.kit.controls import Card, Readout
+from nnbuilder.ui.kit.score_pair import ScorePair
 from nnbuilder.ui.kit.text_table import TextTable
 from nnbuilder.ui.kit.theme import THEME, font
 from nnbuilder.ui.plots.base import PICTURE, Plot
@@ -118,7 +119,11 @@ def _notes(card: Card | None) -> tuple[list[Readout], str]:
     """The figures beside the title, and where the slice lies."""
     if card is None:
         return [], ""
-    figures = [each for each in card.findChildren(Readout) if card.header.indexOf(each) >= 0 and each.isVisible()]
+    figures = [
+        each
+        for each in card.findChildren(Readout)
+        if each.isVisible() and (card.header.indexOf(each) >= 0 or isinstance(each.parent(), ScorePair))
+    ]
     controls = [each for each in card.findChildren(SliceControls) if each.isVisible()]
     captions = [each.caption.text() for each in controls if each.sliders or each.caption.isVisible()]
     return figures, "".join(captions)
@@ -137,12 +142,13 @@ def _paint(title: str, notes: tuple[list[Readout], str], parts: list[QWidget], w
     painter.setFont(font(13, bold=True))
     painter.setPen(THEME.colors.text)
     painter.drawText(line, Qt.AlignmentFlag.AlignLeft, title)
+    room = line.adjusted(painter.fontMetrics().horizontalAdvance(title) + 16, 0, 0, 0)
     painter.setFont(font(13))
-    room = QRect(line)
     for figure in reversed(figures):
+        text = figure.fitting(painter.fontMetrics(), room.width())
         painter.setPen(figure.color or THEME.colors.muted)
-        painter.drawText(room, Qt.AlignmentFlag.AlignRight, figure.text())
-        room.setRight(room.right() - painter.fontMetrics().horizontalAdvance(figure.text()) - 16)
+        painter.drawText(room, Qt.AlignmentFlag.AlignRight, text)
+        room.setRight(room.right() - painter.fontMetrics().horizontalAdvance(text) - 16)
     top = line.bottom() + 1
     for part in parts:
         painter.save()

@@ -59,7 +59,7 @@ def joined(notices: Sequence[Notice]) -> Notice:
 
 def kept_layers(session: Session, text: str = "Your layers were kept.") -> Notice:
     label = "Use the suggested network"
-    return Notice(text, {label: partial(session.apply_slow, label, suggested_network)}, is_problem=False)
+    return Notice(text, {label: partial(session.apply_slow, label, suggested_network)}, is_problem=False, is_aside=True)
 
 
 def _summary(data: Dataset, is_doubtful: bool) -> str:
@@ -135,8 +135,9 @@ class TableNotices(QObject):
         targets: dict[str, Callable[[], object]] = {
             f"Predict {quoted(name)}": partial(self._predict, name) for name in likelier
         }
-        remedies = {**targets, **second.remedies} or {"Show the columns": self._show_columns}
-        session.notify(Notice(f"{_summary(data, bool(targets))}\n{second.text}".strip(), remedies, is_problem=False))
+        text, asked = f"{_summary(data, bool(targets))}\n{second.text}".strip(), {**targets, **second.remedies}
+        remedies = asked or {"Show the columns": self._show_columns}
+        session.notify(Notice(text, remedies, is_problem=False, is_aside=not asked))
 
     def _predict(self, name: str) -> None:
         def edit(project: Project, job: Job) -> Project:

@@ -45,6 +45,12 @@ def elided(text: str, metrics: QFontMetrics, width: int) -> str:
     return text[: found.start()] + "…" if shown != text and (found := next(split, None)) else shown
 
 
+def steady_width(text: str, metrics: QFontMetrics) -> int:
+    """As if each digit were the widest, so that nothing shakes while training runs."""
+    advance = metrics.horizontalAdvance
+    return max(advance(text), advance(re.sub(r"\d", max("04", key=advance), text)))
+
+
 def describe(widget: QWidget, name: str, tip: str = "") -> None:
     tip = with_native_keys(tip)
     widget.setAccessibleName(name)
@@ -123,9 +129,12 @@ class Readout(Label):
             painter.drawText(self.rect(), self._side | Qt.AlignmentFlag.AlignVCenter, self.shown())
 
     def shown(self) -> str:
-        metrics, texts = self.fontMetrics(), (self._text, *self.briefly)
-        fitting = (text for text in texts if metrics.horizontalAdvance(text) <= self.width())
-        return next(fitting, None) or elided(texts[-1], metrics, self.width())
+        return self.fitting(self.fontMetrics(), self.width())
+
+    def fitting(self, metrics: QFontMetrics, width: int) -> str:
+        texts = (self._text, *self.briefly)
+        whole = (text for text in texts if metrics.horizontalAdvance(text) <= width)
+        return next(whole, None) or elided(texts[-1], metrics, width)
 
 
 class Button(QPushButton):

@@ -7,7 +7,7 @@ from itertools import product
 from PySide6.QtCore import QEvent, QObject, QSize
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from nnbuilder.ui.kit.controls import Card, Readout
+from nnbuilder.ui.kit.controls import Card, Readout, steady_width
 from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.theme import THEME, scaled
 
@@ -71,7 +71,4 @@ class ScorePair(QWidget):
         self.training.setGeometry(0, 0, max(self.width() - right - GAP * bool(right), 0), self.height())
 
     def _widths(self, readout: Readout) -> list[int]:
-        """As if each digit were the widest, so that nothing shakes while training runs."""
-        advance = readout.fontMetrics().horizontalAdvance
-        widest = max("04", key=advance)
-        return [max(advance(text), advance(re.sub(r"\d", widest, text))) for text in (readout.text(), *readout.briefly)]
+        return [steady_width(text, readout.fontMetrics()) for text in (readout.text(), *readout.briefly)]

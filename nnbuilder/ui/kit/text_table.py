@@ -6,7 +6,7 @@ from typing import Any
 
 from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, QRect, QSize, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QTableView
+from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QTableView
 
 from nnbuilder.ui.kit.controls import as_html
 from nnbuilder.ui.kit.guard import contained, shielded
@@ -18,6 +18,7 @@ ROW_HEIGHT = 20
 MOST_CHARACTERS = 300
 MOST_FITTED = 60
 WIDEST = 190
+CELL_MARGINS = 8
 
 Index = QModelIndex | QPersistentModelIndex
 ROOT = QModelIndex()
@@ -109,6 +110,8 @@ class TextTable(QTableView):
         self.setAccessibleDescription(tip)
         self._model = _CellsModel(self)
         self.setModel(self._model)
+        self.setItemDelegate(WholeNumbers(self))
+        self.horizontalScrollBar().valueChanged.connect(lambda _: self.viewport().update())
         self.setStyleSheet("QAbstractScrollArea::corner { background: transparent; border: none; }")
         self.setWordWrap(False)
         self.setShowGrid(False)
@@ -236,6 +239,23 @@ class TextTable(QTableView):
             self.setColumnWidth(
                 column, min(max([widths[0], *(width + beside for width in widths[1:])]) + 18, scaled(WIDEST))
             )
+
+
+class WholeNumbers(QStyledItemDelegate):
+    """A number that the table's edge would cut, and so make another, moves into view or is left out."""
+
+    def __init__(self, table: TextTable) -> None:
+        super().__init__(table)
+        self.table = table
+
+    @shielded
+    def initStyleOption(self, option: Any, index: Index) -> None:
+        super().initStyleOption(option, index)
+        box, width = option.rect, self.table.viewport().width()
+        if (box.left() < 0 or box.right() >= width) and self.table.cells.is_number(index.column()):
+            option.rect = seen = box.intersected(QRect(0, box.top(), width, box.height()))
+            if option.fontMetrics.horizontalAdvance(option.text) + CELL_MARGINS > seen.width():
+                option.text = "…"
 
 
 def _one_line(text: str) -> str:

@@ -19,6 +19,8 @@ FARTHEST_PIXEL = 1e5
 FARTHEST_MEASURED = 1e15
 """Distances in pixels get squared, which must not overflow."""
 LONGEST_TITLE = 28
+PICTURE = "picture"
+"""A widget that is not a `Plot` sets this property to be offered as a picture too."""
 
 
 class Plot(pg.PlotWidget):
@@ -144,7 +146,3 @@ def polyline(points: Array, to_pixels: QTransform) -> QPolygonF:
             -FARTHEST_PIXEL, FARTHEST_PIXEL
         )
     return polygon
-
-
-PICTURE = "picture"
-"""A widget that is not a `Plot` sets this property to be offered as a picture too."""

@@ -18,7 +18,7 @@ from nnbuilder.errors import Progress
 from nnbuilder.project.document import Project
 from nnbuilder.ui.kit.bars import Bar, Bars
 from nnbuilder.ui.kit.controls import Button, Label, Readout, describe
-from nnbuilder.ui.kit.guard import painting, shielded
+from nnbuilder.ui.kit.guard import painting
 from nnbuilder.ui.kit.keyboard import ARROWS, paint_focus_ring
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.theme import THEME
@@ -31,7 +31,6 @@ from nnbuilder.ui.state.runner import Work
 
 MOST_BARS = 10
 KEY_STEP = 0.06
-CENTRED = Qt.AlignmentFlag.AlignCenter
 
 
 @dataclass(frozen=True, eq=False)
@@ -115,7 +114,6 @@ class PadSurface(QWidget):
         else:
             event.ignore()
 
-    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, area = THEME.colors, self.area
         to_pixels = QTransform(area.width(), 0, 0, area.width(), area.left(), area.top())
@@ -131,7 +129,7 @@ class PadSurface(QWidget):
                 painter.drawImage(area.adjusted(8, 8, -8, -8), shaded(self.example))
             elif not self.strokes:
                 painter.setPen(colors.muted)
-                painter.drawText(area, CENTRED, self.prompt)
+                painter.drawText(area, Qt.AlignmentFlag.AlignCenter, self.prompt)
             round_pen = QPen(
                 QColor(colors.text), area.width() / 13, c=Qt.PenCapStyle.RoundCap, j=Qt.PenJoinStyle.RoundJoin
             )

@@ -1,5 +1,6 @@
 """The picture in each node. `wanted` lists, for each level, the indexes of the nodes that need one."""
 
+from collections import Counter
 from collections.abc import Sequence
 
 import numpy as np
@@ -11,8 +12,8 @@ from nnbuilder.data.images import Hand, images_of
 from nnbuilder.data.table import Column, Table
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.evaluation import trace
-from nnbuilder.explain.column_profile import profile_of
-from nnbuilder.model.inputs import Input, NumberInput, encode
+from nnbuilder.explain.column_profile import BARS, profile_of
+from nnbuilder.model.inputs import CategoryInput, DateInput, Input, NumberInput, encode
 from nnbuilder.project.document import Project
 from nnbuilder.ui.kit.theme import Colors
 from nnbuilder.ui.render.shading import as_image, class_pixels, ramp, signed_pixels
@@ -20,6 +21,7 @@ from nnbuilder.ui.render.shading import as_image, class_pixels, ramp, signed_pix
 REACH = 0.9
 CURVE_HEIGHT = SPREAD_SIDE = 48
 IMAGES_SEARCHED = 600
+ROWS_SPREAD = 2_000
 
 
 def class_indexes(project: Project) -> tuple[int, ...]:
@@ -56,21 +58,35 @@ def slice_pictures(project: Project, wanted: list[list[int]], values: list[Array
 def spread_pictures(project: Project, wanted: list[int], shown: Sequence[str], colors: Colors) -> dict[int, QImage]:
     """An input that the plot holds still would be a blank square, so it shows how its column's cells are spread."""
     nodes, table = project.model.inputs, project.data.table if project.data else Table(())
-    still = {index: node.column for index in wanted if (node := nodes[index]) and node.kinds.keys().isdisjoint(shown)}
+    still = {index: node for index in wanted if (node := nodes[index]) and node.kinds.keys().isdisjoint(shown)}
+    pictured = Counter(node.column for node in still.values())
+    # One node on show may stand for all of its column's.
     return {
-        project.network.ids[0][index]: _spread(table[name], colors) for index, name in still.items() if name in table
+        project.network.ids[0][index]: _spread(table[node.column], node if pictured[node.column] > 1 else None, colors)
+        for index, node in still.items()
+        if node.column in table
     }
 
 
 @weak_cache(128)
-def _spread(column: Column, colors: Colors) -> QImage:
-    counts = np.array(profile_of(column).bars or [0])
+def _spread(column: Column, node: Input | None, colors: Colors) -> QImage:
+    """With `node`, a category's own bar stands out, and a part of a date has the spread of its own values."""
+    profile = profile_of(column)
+    counts = np.array(profile.bars or [0])
+    inks = np.full(len(counts), ramp(colors.zero, colors.muted, 0.7)[-1])
+    if isinstance(node, CategoryInput) and profile.codes:
+        keys = column.label_keys(node.match)
+        is_own = [node.known.get(keys[code]) == 1 for code in profile.codes]
+        inks = np.where(is_own, ramp(colors.zero, colors.positive)[-1], ramp(colors.zero, colors.muted, 0.3)[-1])
+    elif isinstance(node, DateInput):
+        some = slice(None, None, len(column.values) // ROWS_SPREAD + 1)
+        counts, inks = np.histogram(node.raw(Table((column,)), some), BARS, (-1, 1))[0], np.resize(inks, BARS)
     across = np.linspace(-0.1, 1.1, SPREAD_SIDE) * len(counts)
     is_bar = (across >= 0) & (across < len(counts)) & ((across % 1 < 0.8) | (len(counts) > 8))
-    heights = is_bar * (counts / (counts.max() or 1))[across.astype(int).clip(0, len(counts) - 1)]
+    bars = across.astype(int).clip(0, len(counts) - 1)
+    heights = is_bar * (counts / (counts.max() or 1))[bars]
     levels = np.linspace(1.2, -0.15, SPREAD_SIDE)[:, None]
-    paper, *_, ink = ramp(colors.zero, colors.muted, 0.7)
-    return as_image(np.where((levels >= 0) & (levels < heights), ink, paper))
+    return as_image(np.where((levels >= 0) & (levels < heights), inks[bars], ramp(colors.zero, colors.muted)[0]))
 
 
 def image_pictures(project: Project, wanted: list[list[int]], colors: Colors) -> dict[int, QImage]:

@@ -44,6 +44,7 @@ class NoticeBar(QFrame):
         for button in self.buttons.values():
             button.hide()
             self._beside.removeWidget(button)
+            self._below.removeWidget(button)
             button.deleteLater()
         self.buttons = {}
         self._timer.stop()
@@ -65,7 +66,7 @@ class NoticeBar(QFrame):
         self.style().polish(self)
         self._place()
         self.raise_()
-        if not notice.is_problem:
+        if notice.fades:
             self._timer.start()
 
     def _place(self) -> None:

@@ -110,7 +110,7 @@ class Live(QObject):
 
     def picture(self, nodes: frozenset[int]) -> None:
         """Say which nodes are on show, and so need pictures."""
-        is_new, self.pictured = not nodes <= self.pictured, nodes
+        is_new, self.pictured = nodes != self.pictured, nodes
         if is_new:
             self._make_frame()
 

@@ -12,6 +12,12 @@ class Notice:
     remedies: Mapping[str, Callable[[], object]] = field(default_factory=dict)
     """A button for each."""
     is_problem: bool = True
+    is_aside: bool = False
+    """Its buttons ask for no decision."""
+
+    @property
+    def fades(self) -> bool:
+        return not self.is_problem and (self.is_aside or not self.remedies)
 
     @classmethod
     def of(cls, refusal: Refusal) -> "Notice":

@@ -102,7 +102,7 @@ class Trainer(QObject):
         if ending.outcome == "settled":
             text = f"Training stopped improving, and kept its best weights, from epoch {ending.best_epoch:,}."
             go_on = self._remedy("Keep training", partial(with_settings, self_stop=False))
-            self._session.notify(Notice(text, {"Go on without stopping": go_on}, is_problem=False))
+            self._session.notify(Notice(text, {"Go on without stopping": go_on}, is_problem=False, is_aside=True))
         elif ending.outcome == "diverged":
             self._offer_lower_rate()
 

@@ -1,6 +1,5 @@
 """The canvas in its pane, with zoom, and the epoch beneath it."""
 
-import re
 from functools import partial
 
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
@@ -9,7 +8,7 @@ from PySide6.QtWidgets import QScrollArea
 
 from nnbuilder.ui.build.canvas.every_layer import EveryLayer
 from nnbuilder.ui.build.canvas.view import Canvas
-from nnbuilder.ui.kit.controls import Button, Card, Readout
+from nnbuilder.ui.kit.controls import Button, Card, Readout, steady_width
 from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import row
 from nnbuilder.ui.kit.theme import THEME
@@ -102,5 +101,5 @@ class CanvasCard(Card):
         kept = "" if history.best_epoch is None else f"{history.best_epoch:,} of "
         self.epoch.setText(f"Epoch {kept}{history.epoch:,}")
         # Room for four digits from the start, so that the timeline seldom shifts.
-        widest = re.sub(r"\d", "0", max(self.epoch.text(), "Epoch 0,000", key=len))
-        self.epoch.setFixedWidth(self.epoch.fontMetrics().horizontalAdvance(widest) + 8)
+        widest = max(self.epoch.text(), "Epoch 0,000", key=len)
+        self.epoch.setFixedWidth(steady_width(widest, self.epoch.fontMetrics()) + 8)

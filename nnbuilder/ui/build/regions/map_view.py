@@ -10,7 +10,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QTransform
 
 from nnbuilder.data.splits import HELD_OUT
 from nnbuilder.explain.row_map import RowMap, map_of
-from nnbuilder.project.document import Project
+from nnbuilder.project.document import Project, data_of
 from nnbuilder.ui.kit.controls import describe
 from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
@@ -65,8 +65,8 @@ class MapView(Plot):
             if len(project.model.classes) == 2:
                 ticks = [(math.log(chance / (1 - chance)), f"{100 * chance:g}%") for chance in CHANCES]
                 self.axes["bottom"].setTicks([ticks])
-            is_held_out, target = project.split.roles[rows] == HELD_OUT, self._live.cut.target
-            target = target if project.data and target < len(project.data.targets) else 0
+            is_held_out = project.split.roles[rows] == HELD_OUT
+            target = self._live.cut.target_among(len(data_of(project).targets))
             points = Points(rows, row_map.places, is_held_out, np.zeros(len(rows), np.intp), up, target)
             self._dots.show_points(points, project.data, True, 6 if len(rows) <= 800 else 4.5)
         self._repaint()

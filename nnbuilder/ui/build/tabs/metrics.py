@@ -1,6 +1,5 @@
 """The Metrics tab: how good the predictions are beside a baseline, and where they go wrong."""
 
-import re
 from functools import partial
 
 import numpy as np
@@ -17,7 +16,7 @@ from nnbuilder.model.scores import Score
 from nnbuilder.project.document import Project, data_of
 from nnbuilder.ui.build.regions.pane import RegionsCard
 from nnbuilder.ui.kit.blank import Blankable
-from nnbuilder.ui.kit.controls import Choice, Readout, Segmented
+from nnbuilder.ui.kit.controls import Choice, Readout, Segmented, steady_width
 from nnbuilder.ui.kit.layouts import column, row, splitter
 from nnbuilder.ui.kit.text_table import Cells, TextTable
 from nnbuilder.ui.plots.base import PICTURE
@@ -160,7 +159,7 @@ class MetricsTab(Blankable):
             return
         text = score.with_interval
         self.score.setText(capitalised(text))
-        self.score.setFixedWidth(self.score.fontMetrics().horizontalAdvance(re.sub(r"\d", "0", text)) + 10)
+        self.score.setFixedWidth(steady_width(text, self.score.fontMetrics()) + 10)
         self.baseline.setText(f"{score.against_guessing}  ·  {counted(score.rows, 'row')}")
         self.baseline.more = f"95% interval. {project.split.sentence}"
         self.key.setText("  ·  ".join(["Actual ↓   Predicted →", *score.others]))

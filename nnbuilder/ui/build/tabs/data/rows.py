@@ -4,7 +4,7 @@ from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPersistentModelIndex, QRectF, Qt
 from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
-from PySide6.QtWidgets import QHeaderView, QMenu, QStyledItemDelegate, QStyleOptionViewItem
+from PySide6.QtWidgets import QHeaderView, QMenu, QStyleOptionViewItem
 
 from nnbuilder.data.splits import HELD_OUT, NO_TARGET
 from nnbuilder.data.table import Column
@@ -15,7 +15,7 @@ from nnbuilder.ui.build.tabs.inline_field import InlineField
 from nnbuilder.ui.kit.fields import decimal_mark, localised
 from nnbuilder.ui.kit.guard import contained, shielded
 from nnbuilder.ui.kit.keyboard import paint_focus_ring
-from nnbuilder.ui.kit.text_table import Cells, Index, row_number
+from nnbuilder.ui.kit.text_table import Cells, Index, WholeNumbers, row_number
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.kit.typed import typed_number
 from nnbuilder.ui.state.notices import Notice
@@ -158,15 +158,11 @@ class RowsTable(ColumnSource):
         return super().eventFilter(watched, event)
 
 
-class _CurrentCell(QStyledItemDelegate):
+class _CurrentCell(WholeNumbers):
     """Whole rows are selected, so the cell that typing would change needs a mark of its own."""
-
-    def __init__(self, table: RowsTable) -> None:
-        super().__init__(table)
-        self._table = table
 
     def paint(self, painter: QPainter, option: QStyleOptionViewItem, index: Index) -> None:
         super().paint(painter, option, index)
         with contained():
-            if index == self._table.currentIndex() and index.column() and self._table.hasFocus():
-                paint_focus_ring(painter, QRectF(self._table.visualRect(index)))
+            if index == self.table.currentIndex() and index.column() and self.table.hasFocus():
+                paint_focus_ring(painter, QRectF(self.table.visualRect(index)))

@@ -53,7 +53,7 @@ class Strip(Turntable):
 
     def click(self, point: QPointF) -> None:
         for pixels in self.pixels.values():
-            if self.shown and (dot := dot_at(pixels, point)) is not None:
+            if self.shown and (dot := dot_at(pixels, point, self.shown.points.is_hidden)) is not None:
                 self._selection.pick_row(int(self.shown.points.rows[dot]))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

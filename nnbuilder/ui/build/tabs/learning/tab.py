@@ -27,9 +27,9 @@ from nnbuilder.project.edits.weights import Weight
 from nnbuilder.project.run import obstacle
 from nnbuilder.ui.build.loss import loss_text
 from nnbuilder.ui.build.regions.pane import RegionsCard
+from nnbuilder.ui.build.tabs.grip import Grip
 from nnbuilder.ui.build.tabs.learning.gradient_plot import GradientPlot
 from nnbuilder.ui.build.tabs.learning.surface_plot import Relief, SurfacePlot
-from nnbuilder.ui.build.tabs.neuron.grip import Grip
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Choice, Label, Readout
 from nnbuilder.ui.kit.layouts import column, row

@@ -1,4 +1,4 @@
-"""The painted parts of the Neuron tab: the equation, the picture, and the activation with the data on it."""
+"""The painted parts of the Neuron tab: the picture, and the activation with the data on it."""
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt

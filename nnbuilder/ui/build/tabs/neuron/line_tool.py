@@ -12,7 +12,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.project.edits.lines import Pivot, can_turn, has_lines, move_line, pivot_for, turn_line
 from nnbuilder.project.edits.weights import weights_of
 from nnbuilder.ui.build.regions.pane import RegionsCard
-from nnbuilder.ui.build.tabs.neuron.grip import Grip
+from nnbuilder.ui.build.tabs.grip import Grip
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.plots.base import pen
 from nnbuilder.ui.plots.region_plot import REACH, distance_to

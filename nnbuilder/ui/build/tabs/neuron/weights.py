@@ -1,7 +1,6 @@
 """A node's weights: each with a slider, a number to type over, and a lock. Pieces are a curve to bend."""
 
 import math
-import re
 from functools import partial, reduce
 from typing import NamedTuple
 
@@ -17,10 +16,10 @@ from nnbuilder.project.document import Project
 from nnbuilder.project.edits.pieces import move_bend
 from nnbuilder.project.edits.scaling import for_hand_work
 from nnbuilder.project.edits.weights import Weight, Weights, freeze_weight, holding_still, is_frozen, set_weight
+from nnbuilder.ui.build.tabs.grip import Grip
 from nnbuilder.ui.build.tabs.neuron.curve_row import CurveRow
-from nnbuilder.ui.build.tabs.neuron.grip import Grip
 from nnbuilder.ui.build.tabs.row_list import RIGHT, ROW_HEIGHT, RowList, draw_elided
-from nnbuilder.ui.kit.controls import describe
+from nnbuilder.ui.kit.controls import describe, steady_width
 from nnbuilder.ui.kit.fields import NumberField
 from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ENTER
@@ -270,8 +269,8 @@ class WeightList(RowList):
         sizes = np.abs(weights.values)
         sizes = sizes[sizes > 1e-12 * weights.steps]
         ends = (0.05, *((sizes.min(), sizes.max()) if len(sizes) else ()))
-        texts = (re.sub(r"\d", "0", number(-(10 ** np.floor(np.log10(end))) * 10 / 9, weights.digits)) for end in ends)
-        return max(self._value_width, max(map(QFontMetrics(font(12)).horizontalAdvance, texts)) + 6)
+        texts = (number(-(10 ** np.floor(np.log10(end))) * 10 / 9, weights.digits) for end in ends)
+        return max(self._value_width, max(steady_width(text, QFontMetrics(font(12))) for text in texts) + 6)
 
     def _scale(self, row: int) -> Scale:
         assert self.weights is not None
