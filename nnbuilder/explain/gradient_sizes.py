@@ -12,9 +12,9 @@ from nnbuilder.errors import Progress, no_progress
 from nnbuilder.model.examples import examples_of, tame
 from nnbuilder.model.model import Model
 from nnbuilder.project.document import Project, data_of
-from nnbuilder.project.history import Moment
+from nnbuilder.project.history import Moment, stride
 
-MOST_ROWS, MOST_BATCHES = 512, 8
+MOST_ROWS, MOST_BATCHES, MOST_EPOCHS = 512, 8, 64
 MOST_MULTIPLICATIONS = 30_000_000
 REMARKABLE = 40
 
@@ -48,7 +48,9 @@ class GradientSizes:
         encoded: tuple[object, Examples] | None = None
         batch = project.settings.batch_size
         most = min(int(np.clip(MOST_MULTIPLICATIONS // project.model.parameters, 16, MOST_ROWS)), MOST_BATCHES * batch)
-        for epoch, model in reversed(moments := moments_so_far(project)):
+        *earlier, now = moments_so_far(project)
+        step = stride(now.epoch, MOST_EPOCHS)
+        for epoch, model in reversed(moments := [*(each for each in earlier if each.epoch % step == 0), now]):
             network = model.network
             if network not in self._sizes:
                 if network.untrainable_level() or not replace(project, model=model).fits_data:

@@ -57,9 +57,11 @@ def units_of(model: Model, level: int) -> Units:
 
 def is_scaled(model: Model) -> bool:
     """Some node's value differs from the number that it stands for."""
-    return bool((_input_scalings(model.inputs).T != UNSCALED).any()) or any(
-        scaling != UNSCALED for scaling in _output_scalings(model)
-    )
+    return bool((_input_scalings(model.inputs).T != UNSCALED).any()) or has_scaled_targets(model)
+
+
+def has_scaled_targets(model: Model) -> bool:
+    return any(scaling != UNSCALED for scaling in _output_scalings(model))
 
 
 def without_scaling(model: Model) -> Model:

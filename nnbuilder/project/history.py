@@ -90,8 +90,8 @@ class History:
         points = points[(points[:, 0] % loss_stride(epoch) == 0) | (points[:, 0] == epoch)]
         kept = (*self.moments, *moments)
         if moments:
-            stride = moment_stride(epoch, max(moment.model.parameters for moment in (kept[0], kept[-1])))
-            kept = tuple(moment for moment in kept if moment.epoch % stride == 0)
+            step = moment_stride(epoch, max(moment.model.parameters for moment in (kept[0], kept[-1])))
+            kept = tuple(moment for moment in kept if moment.epoch % step == 0)
         return replace(self, epoch=epoch, losses=points, moments=kept)
 
 
@@ -112,12 +112,13 @@ class Chronicle:
 
 def loss_stride(epoch: int) -> int:
     """At this epoch, the curves keep a point for every so many epochs."""
-    return _stride(epoch, MOST_POINTS)
+    return stride(epoch, MOST_POINTS)
 
 
 def moment_stride(epoch: int, parameters: int) -> int:
-    return _stride(epoch, min(MOST_MOMENTS, max(1, MOST_MOMENT_PARAMETERS // max(parameters, 1))))
+    return stride(epoch, min(MOST_MOMENTS, max(1, MOST_MOMENT_PARAMETERS // max(parameters, 1))))
 
 
-def _stride(epoch: int, most: int) -> int:
+def stride(epoch: int, most: int) -> int:
+    """A power of two, so that the epochs kept later are among those kept now."""
     return 1 << (epoch // most).bit_length()

@@ -6,8 +6,9 @@ from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
 from nnbuilder.explain.loss_surface import point_of
+from nnbuilder.project.edits.settings import with_settings
 from tests.ui.driving import mouse, stroke
-from tests.ui.files import cell, click_cell, open_file, pick, said, write_table
+from tests.ui.files import cell, click_cell, open_file, pick, press, said, write_table
 
 
 def type_on(user, text, key=Qt.Key.Key_Return):
@@ -133,3 +134,18 @@ def test_a_value_is_merged_from_its_columns_menu(user):
     columns.open_menu(user.project.data.table.names.index("island"), QPoint())
     pick(QApplication.activePopupWidget(), "Merge a value", "Torgersen  (52 rows)", "into Dream")
     assert user.project.data.table["island"].labels == ("Biscoe", "Dream")
+
+
+def test_a_loss_in_scaled_units_says_so(user):
+    user.sample("parabola")
+    assert user.window.build.loss.title.text() == "Scaled loss"
+    user.session.apply("Off", lambda project: with_settings(project, scaling="off"))
+    user.settle()
+    held_out = user.window.context.live.scores.held_out
+    assert user.window.build.loss.title.text() == "Loss" and held_out.loss == pytest.approx(held_out.rmse[0] ** 2, 1e-3)
+
+
+def test_the_keys_move_the_line_on_show_when_nothing_is_selected(user):
+    before = user.project.network.matrices[0]
+    press(user, Qt.Key.Key_Up, Qt.KeyboardModifier.AltModifier)
+    assert np.flatnonzero((user.project.network.matrices[0] != before).any(0)).tolist() == [0]

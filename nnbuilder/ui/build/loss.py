@@ -8,6 +8,7 @@ from PySide6.QtGui import QPainter, QTransform
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.heads import HEADS
+from nnbuilder.model.units import has_scaled_targets
 from nnbuilder.project.edits.runs import pins_of
 from nnbuilder.project.kept import KeptRun
 from nnbuilder.ui.kit.controls import Button, Card, describe
@@ -49,7 +50,11 @@ class LossCard(Card):
             [f"held out {held_out}", held_out] if held_out else [],
         )
         head = HEADS.get(project.network.activations[-1], HEADS["linear"])
-        if (tip := f"The {head.loss_name} after each epoch") != self.plot.accessibleDescription():
+        is_scaled = has_scaled_targets(project.model)
+        self.title.setText("Scaled loss" if is_scaled else "Loss")
+        if (
+            tip := f"The {head.loss_name}{' of the scaled target' * is_scaled} after each epoch"
+        ) != self.plot.accessibleDescription():
             describe(self.plot, "Loss against epoch", tip)
         points = history.curve
         if scored is project and scores[0] and history.epoch == history.last_epoch and history.best_epoch is None:

@@ -148,6 +148,7 @@ class TableNotices(QObject):
     def _show_columns(self) -> None:
         self._session.notify(None)
         self._places.show("build.data.columns")
+        self._places.show("build.data").columns.setFocus()
 
     def _notice(self, remark: Remark) -> Notice:
         remedy = {remark.remedy.label: partial(apply_remedy, self._session, remark)}

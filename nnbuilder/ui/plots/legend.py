@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF, QSize, Qt
-from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from nnbuilder.project.document import Project
@@ -91,7 +91,8 @@ class Legend(QWidget):
 
 
 def _paint_mark(painter: QPainter, entry: Entry, centre: QPointF) -> None:
-    painter.setPen(pen(entry.color, 1.3))
+    is_pale = abs(QColor(entry.color).lightness() - QColor(THEME.colors.surface).lightness()) < 30
+    painter.setPen(pen(THEME.colors.faint if is_pale else entry.color, 1.3))
     painter.setBrush(faded(entry.color, {"dot": 1, "patch": 0.3}.get(entry.mark, 0)))
     if entry.mark in ("dot", "ring"):
         painter.drawEllipse(centre, 3, 3)

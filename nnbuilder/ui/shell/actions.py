@@ -119,7 +119,7 @@ VIEW = (
     MenuEntry("alone", "One &pane alone", entries=ALONE),
     MenuEntry("held_out_dots", "&Held-out dots", "Ctrl+Shift+D"),
     MenuEntry("text_size", "&Text size", entries=TEXT),
-    MenuEntry("appearance", "&Appearance", entries=[MenuEntry(f"theme_{name}", name) for name in THEMES]),
+    MenuEntry("appearance", "&Appearance", entries=[MenuEntry(f"theme_{name}", f"&{name}") for name in THEMES]),
     MenuEntry("reset_panes", "&Reset the panes"),
 )
 LESSONS = (

@@ -3,7 +3,7 @@
 from functools import partial
 
 from PySide6.QtCore import QEvent, QObject, QPersistentModelIndex, QRectF, Qt
-from PySide6.QtGui import QContextMenuEvent, QKeyEvent, QMouseEvent, QPainter
+from PySide6.QtGui import QContextMenuEvent, QFocusEvent, QKeyEvent, QMouseEvent, QPainter
 from PySide6.QtWidgets import QHeaderView, QMenu, QStyleOptionViewItem
 
 from nnbuilder.data.splits import HELD_OUT, NO_TARGET
@@ -83,6 +83,11 @@ class RowsTable(ColumnSource):
         box = self.visualRect(index).adjusted(0, -1, 0, 1)
         take = partial(self._take, row, column)
         self.field.open(box, localised(text) if column.kind == "number" else text, take, typed)
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        super().focusInEvent(event)
+        if event.reason() != Qt.FocusReason.MouseFocusReason and not self.currentIndex().column():
+            self.setCurrentIndex(self.currentIndex().siblingAtColumn(1))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index, is_plain = self.currentIndex(), not event.modifiers() & Qt.KeyboardModifier.ControlModifier

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QLineF, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QTransform
+from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, QPainter, QTransform
 
 from nnbuilder.engine.calls import Array
 from nnbuilder.explain.loss_surface import LossSurface
@@ -76,6 +76,12 @@ class SurfacePlot(Plot):
 
     def show_path(self, path: Array, is_jump: Array) -> None:
         self.path, self._is_jump = path, is_jump
+        self._trail.update()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        self._trail.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
         self._trail.update()
 
     def mousePressEvent(self, event: QMouseEvent) -> None:

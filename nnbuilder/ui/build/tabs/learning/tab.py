@@ -60,7 +60,7 @@ class LearningTab(Blankable):
         self.surface.pressed.connect(self._take_hold)
         self.surface.moved.connect(self._move)
         self.surface.released.connect(self._grip.release)
-        left = column(row(Label("Gradient", "title"), self.verdict, spacing=8), self.gradients, spacing=0)
+        left = column(row(Label("Size of the gradient", "title"), self.verdict, spacing=8), self.gradients, spacing=0)
         choices = row(Label("↑", "small"), self.up, Label("→", "small"), self.across, spacing=3)
         choices.setStretch(1, 1)
         choices.setStretch(3, 1)
@@ -115,7 +115,9 @@ class LearningTab(Blankable):
 
     def _show_sizes(self, sizes: Array | None) -> None:
         self.gradients.show_sizes(sizes)
-        self.verdict.setText("" if sizes is None or not len(sizes) else fading_text(sizes[-1, 1:]))
+        text = "" if sizes is None or not len(sizes) else fading_text(sizes[-1, 1:])
+        self.verdict.briefly = [text.replace(" times", "×"), text.replace(" times", "×").replace("Hidden ", "H")]
+        self.verdict.setText(text)
 
     def _plan_path(self) -> Work | None:
         project, pair = self._session.project, self._current_pair()
@@ -141,9 +143,9 @@ class LearningTab(Blankable):
         if relief is None:
             self.note.setText("")
             return
-        losses, rows = relief.surface.losses, relief.surface.rows
-        span = f"{loss_text(losses.min())} to {loss_text(losses.max())}" if np.isfinite(losses).all() else ""
-        self.note.briefly = [span, ""]
+        ends, rows = relief.surface.span, relief.surface.rows
+        span = "from " + " to ".join(map(loss_text, ends)) if np.isfinite(ends).all() else ""
+        self.note.briefly = [span, span.removeprefix("from "), ""]
         self.note.setText(span + ", scaled" * is_scaled(project.model))
         self.note.more = f"The lowest and the highest loss on the map, from {counted(rows, 'training row')}."
         self.note.more += " The weights are those that act on scaled numbers." * is_scaled(project.model)

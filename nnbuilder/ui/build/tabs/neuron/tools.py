@@ -58,7 +58,9 @@ class NeuronTools(QObject):
         Feed(canvas, self._session, self._plan_marks, self._show_marks, milliseconds=MARK_MILLISECONDS, rest=4)
 
     def _change_line(self, label: str, edit: LineEdit, *_: object) -> None:
-        neuron, cut = self._selection.selected, self._live.cut
+        """With nothing selected it is the first neuron, as in the Neuron tab."""
+        first, cut = next(iter(self._session.project.network.ids[1]), None), self._live.cut
+        neuron = first if self._selection.selected is None else self._selection.selected
         if neuron is None or not cut.shown or not has_lines(self._session.project.model):
             self._session.notify(Notice("Select a first-layer neuron that has a line on the plot."))
         else:

@@ -8,10 +8,11 @@ from nnbuilder.explain.activity import DEAD, SATURATED, Spread
 from nnbuilder.explain.equations import factor, number
 from nnbuilder.model.inputs import CYCLES, CategoryInput, DateInput, Input, PieceInput, ThresholdInput
 from nnbuilder.model.model import Model
-from nnbuilder.model.names import UNBOUND
+from nnbuilder.model.names import UNBOUND, capitalised
 from nnbuilder.model.pieces import curve_of, group_at, input_name
 from nnbuilder.model.units import UNSCALED, units_of
 from nnbuilder.project.edits.lines import has_lines
+from nnbuilder.project.edits.sums import can_be_typed
 from nnbuilder.ui.build.canvas.hints import MARKS
 from nnbuilder.ui.plots.diagram.painter import MUTED
 
@@ -50,12 +51,18 @@ def remark(model: Model, level: int, index: int, spread: Spread | None, axes: in
     if spread and spread.condition == SATURATED:
         return MARKS[SATURATED]
     if level == 1 and has_lines(model):
-        return f"Click the equation to type your own, or {'drag its line' if axes else 'move a weight'}."
+        advice = "drag its line" if axes else "move a weight"
+        return (
+            f"Click the equation to type your own, or {advice}."
+            if can_be_typed(model, 1)
+            else f"{capitalised(advice)}."
+        )
     if level < network.output_level:
         return "It combines the layer before. Move a weight and watch its picture."
     return {
         "softmax": "Softmax is exp of this sum, divided by the total of exp over all the outputs.",
-        "linear": "This is the prediction, in the data's own units.",
+        "linear": "The prediction, in the data's own units."
+        + " Click it to type your own." * can_be_typed(model, level),
     }.get(network.activations[-1], "Above 0.5 this class wins, so the boundary is where the sum is zero.")
 
 
@@ -70,4 +77,5 @@ def _input_remark(model: Model, index: int) -> str:
     if isinstance(node, CategoryInput | DateInput):
         gap = node.known.get(None, node.unknown) if isinstance(node, CategoryInput) else 0
         return f"From column {node.column}. A missing cell gives {gap:g}. These weights leave it:"
-    return f"From column {node.column}. A missing cell counts as {number(node.fill, 6)}. These weights leave it:"
+    weights = "These weights leave it:" if node.scaling == UNSCALED else "These weights are for it unscaled:"
+    return f"From column {node.column}. A missing cell counts as {number(node.fill, 6)}. {weights}"
