@@ -3,6 +3,7 @@ import html
 import json
 import re
 import shlex
+import sys
 from dataclasses import replace
 
 import numpy as np
@@ -41,6 +42,7 @@ return %s.map((cells) => {
   }
   return [predict(typedRow()).values, document.getElementById("answer").textContent, document.images.length];
 });"""
+ODD_NAME = "&lt;i&.csv" if sys.platform == "win32" else "<i>&.csv"  # Windows forbids < and > in a name.
 
 
 def odd_table(path, target):
@@ -80,7 +82,7 @@ def every_kind(path, target, head):
 )
 @pytest.mark.filterwarnings("ignore::nnbuilder.model.doubts.PredictionWarning")
 def test_the_form_predicts_what_the_app_does_and_names_stay_text(tmp_path, target, head, threshold):
-    project = every_kind(tmp_path / "<i>&.csv", target, head)
+    project = every_kind(tmp_path / ODD_NAME, target, head)
     project = with_threshold(project, threshold) if threshold else project
     write_report(report := tmp_path / "report.html", project)
     typed = json.dumps([list(row.items()) for row in ROWS]).replace("<", "\\u003c")
