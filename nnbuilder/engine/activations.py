@@ -21,13 +21,19 @@ class Activation:
     formula: str
     """In arithmetic on `z` and a few plain functions. The exports translate it."""
     apply: Callable[[Array, Array], Calls]
-    slope: Callable[[Array, Array, Array], Calls] | None
-    """Fills both the output and its slope, which share work. None where no gradient can pass."""
+    slope: Callable[[Array, Array], Calls] | None = None
+    """Fills the slope from the output alone, so that one call can serve many layers."""
+    with_slope: Callable[[Array, Array, Array], Calls] | None = None
+    """For a slope that needs the sum: fills both the output and the slope, which share work."""
     gain: float = 1.0
     """How much wider than Glorot's range the starting weights are."""
     straight: tuple[float, float] = (0.0, 0.35)
     """The centre and radius of a stretch where the curve is nearly a straight line."""
     for_hidden: bool = True
+
+    @property
+    def is_trainable(self) -> bool:
+        return bool(self.slope or self.with_slope)
 
     def __call__(self, z: Array) -> Array:
         z = np.asarray(z, np.float64)
@@ -40,8 +46,7 @@ def _tanh(z: Array, a: Array) -> Calls:
     yield call(np.tanh, z, out=a)
 
 
-def _tanh_slope(z: Array, a: Array, slope: Array) -> Calls:
-    yield from _tanh(z, a)
+def _tanh_slope(a: Array, slope: Array) -> Calls:
     yield call(np.square, a, out=slope)
     yield call(np.subtract, 1, slope, out=slope)
 
@@ -59,8 +64,7 @@ def _sigmoid(z: Array, a: Array) -> Calls:
     yield from _half_tanh(a, a)
 
 
-def _sigmoid_slope(z: Array, a: Array, slope: Array) -> Calls:
-    yield from _sigmoid(z, a)
+def _sigmoid_slope(a: Array, slope: Array) -> Calls:
     yield call(np.square, a, out=slope)
     yield call(np.subtract, a, slope, out=slope)
 
@@ -76,19 +80,13 @@ def _step(z: Array, a: Array) -> Calls:
     yield partial(a.__setitem__, ..., above)
 
 
-def _relu_slope(z: Array, a: Array, slope: Array) -> Calls:
-    yield from _relu(z, a)
-    yield from _step(z, slope)
-
-
 def _leaky_relu(z: Array, a: Array) -> Calls:
     yield call(np.multiply, z, LEAK, out=a)
     yield call(np.maximum, z, a, out=a)
 
 
-def _leaky_relu_slope(z: Array, a: Array, slope: Array) -> Calls:
-    yield from _leaky_relu(z, a)
-    yield from _step(z, slope)
+def _leaky_relu_slope(a: Array, slope: Array) -> Calls:
+    yield from _step(a, slope)
     yield call(np.maximum, slope, np.full_like(slope, LEAK), out=slope)
 
 
@@ -132,8 +130,7 @@ def _linear(z: Array, a: Array) -> Calls:
     yield partial(a.__setitem__, ..., z)
 
 
-def _linear_slope(z: Array, a: Array, slope: Array) -> Calls:
-    yield from _linear(z, a)
+def _linear_slope(a: Array, slope: Array) -> Calls:
     yield partial(slope.fill, 1)
 
 
@@ -149,7 +146,7 @@ def _softmax(z: Array, a: Array) -> Calls:
 ACTIVATIONS = {
     "tanh": Activation("tanh", "tanh(z)", _tanh, _tanh_slope),
     "sigmoid": Activation("sigmoid", "sigmoid(z)", _sigmoid, _sigmoid_slope, gain=2, straight=(0, 0.7)),
-    "relu": Activation("ReLU", "relu(z)", _relu, _relu_slope, gain=math.sqrt(2), straight=(1.5, 1)),
+    "relu": Activation("ReLU", "relu(z)", _relu, _step, gain=math.sqrt(2), straight=(1.5, 1)),
     "leaky_relu": Activation(
         "leaky ReLU",
         f"{LEAK} * z + {1 - LEAK} * relu(z)",
@@ -158,10 +155,10 @@ ACTIVATIONS = {
         gain=math.sqrt(2),
         straight=(1.5, 1),
     ),
-    "gelu": Activation("GELU", GELU_FORMULA, _gelu, _gelu_slope, gain=math.sqrt(2), straight=(2, 1)),
-    "sine": Activation("sine", "sin(z)", _sine, _sine_slope, gain=1.5),
+    "gelu": Activation("GELU", GELU_FORMULA, _gelu, with_slope=_gelu_slope, gain=math.sqrt(2), straight=(2, 1)),
+    "sine": Activation("sine", "sin(z)", _sine, with_slope=_sine_slope, gain=1.5),
     "linear": Activation("linear", "z", _linear, _linear_slope, straight=(0, 1)),
-    "step": Activation("step", "relu(sign(z))", _step, None, straight=(0, 1)),
-    "softmax": Activation("softmax", "softmax(z)", _softmax, None, for_hidden=False),
+    "step": Activation("step", "relu(sign(z))", _step, straight=(0, 1)),
+    "softmax": Activation("softmax", "softmax(z)", _softmax, for_hidden=False),
 }
 HIDDEN_ACTIVATIONS = tuple(name for name, activation in ACTIVATIONS.items() if activation.for_hidden)

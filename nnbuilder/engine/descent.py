@@ -10,7 +10,8 @@ import numpy as np
 from nnbuilder.engine.calls import Array, Call, Calls, call, product, run
 from nnbuilder.engine.evaluation import Examples, rows_at_a_time
 from nnbuilder.engine.heads import HEADS
-from nnbuilder.engine.optimizers import OPTIMIZERS, rate_shares
+from nnbuilder.engine.lanes import Lanes
+from nnbuilder.engine.optimizers import OPTIMIZERS, Step, rate_shares
 from nnbuilder.engine.passes import TrainingPass
 from nnbuilder.engine.settings import Settings
 
@@ -19,6 +20,10 @@ UPDATE_BLOCK = 2**15
 MOST_CHUNK_PIECES = 64
 MOST_CHUNK_INPUTS = 2**17
 MOST_CHUNK_MULTIPLICATIONS = 30_000_000
+TWO_LANES = range(6_000_000, 150_000_000)
+"""The multiplications in a batch's forward pass for which two threads pay. Past them, BLAS shares out the products."""
+MOST_LANE_MULTIPLICATIONS = 250_000_000
+PLANNED_STEPS = 2_048
 STEPS_PER_FLUSH = 192
 NEGLIGIBLE = 1e-24
 """Values that only decay would reach the slow, subnormal floats; from here they cannot between two flushes."""
@@ -38,11 +43,20 @@ class Piece(NamedTuple):
 class Chunk(NamedTuple):
     """The calls for a run of pieces, and the buffers to fill before them."""
 
-    calls: list[Call]
-    x: Array
-    y: Array
+    lanes: list[list[Call]]
+    rows: Array
     rates: Array
-    """For each step, the factor on the optimizer's direction and the share by which the weights shrink."""
+    """For each step, the optimizer's two factors and the share by which the weights shrink."""
+
+
+class Lane:
+    """One thread's share of the rows of each piece, and the gradient that they give."""
+
+    def __init__(self, size: int) -> None:
+        self.room = np.empty((2, size), np.float32)
+        self.gradient, self.earlier_pieces = self.room
+        self.passes: dict[int, TrainingPass] = {}
+        self.gathered: dict[int, tuple[Array, Array]] = {}
 
 
 class Descent:
@@ -84,33 +98,33 @@ class Descent:
         self.age = 0
         """The epochs since the rate began to fall."""
 
-        self._gradient = np.empty_like(self.weights)
         self._trainable = None if trainable is None else flatten(trainable)
-        self._passes: dict[int, TrainingPass] = {}
+        self._batch, size = min(settings.batch_size, self._count), len(self.weights)
+        is_worth_two = min(self._batch, rows_at_a_time(self.matrices) * 8) * size in TWO_LANES
+        # Dropout's draws come from one generator, in one order.
+        is_shared = is_worth_two and self.matrices[0].ndim == 2 and self._batch > 15 and not settings.dropout
+        self._lanes, self._threads = [Lane(size) for _ in range(1 + is_shared)], Lanes()
+        self._gradient = self._lanes[0].gradient
         self._input_penalty = list(self._penalize_inputs())
         self._block_updates = list(self._prepare_updates())
         self._plans: dict[bool, list[Chunk]] = {}
+        self._rates_ahead, self._rates_from = np.empty((0, 3), np.float32), (0, 0)
 
     def epoch(self, step_by_step: bool = False) -> Iterator[float]:
         """Train on every row once, in a new order. Yield the fraction done every few milliseconds, or every step."""
         if step_by_step not in self._plans:
-            self._plans[step_by_step] = self._plan(self._count, 1 if step_by_step else MOST_CHUNK_PIECES)
-        order = self.rng.permutation(self._count)
-        done = 0
-        steps_per_epoch = math.ceil(len(order) / self._settings.batch_size)
-        every_rate = self._rates(steps_per_epoch)
-        for calls, x, y, rates in self._plans[step_by_step]:
-            rows = order[done : done + x.shape[-2]]
-            own_rows = rows if self._rows is None else self._rows[..., rows]
-            self._x.take(own_rows, -2, x, "clip")
-            self._y.take(own_rows, -2, y, "clip")
+            self._plans[step_by_step] = self._plan(1 if step_by_step else MOST_CHUNK_PIECES)
+        order, every_rate, done = self.rng.permutation(self._count), self._rates(), 0
+        for lanes, rows, rates in self._plans[step_by_step]:
+            places = order[done : done + rows.shape[-1]]
+            rows[:] = places if self._rows is None else self._rows[..., places]
             rates[:], every_rate = every_rate[: len(rates)], every_rate[len(rates) :]
             with np.errstate(all="ignore"):
-                run(calls)
+                run(lanes[0]) if len(lanes) == 1 else self._threads.run(*lanes)
             if self.steps % STEPS_PER_FLUSH + len(rates) >= STEPS_PER_FLUSH:
                 self._state[np.abs(self._state) < NEGLIGIBLE] = 0
             self.steps += len(rates)
-            done += len(rows)
+            done += len(places)
             if done == len(order):
                 self._end_epoch()
             yield done / len(order)
@@ -152,87 +166,106 @@ class Descent:
             with np.errstate(all="ignore"):
                 np.add(self.weights, self.lag, out=self.result)
 
-    def _rates(self, count: int) -> Array:
-        """The coming epoch's rows of `Chunk.rates`."""
-        settings, rates = self._settings, np.empty((count, 2), np.float32)
-        rate: Array | float = settings.learning_rate
-        if settings.decay_epochs:
-            rate = rate * rate_shares(self.age * count + np.arange(count), settings.decay_epochs * count)
-        rates[:, 0] = rate * self._optimizer.step_size(np.arange(self.steps + 1.0, self.steps + 1 + count))
-        if settings.weight_decay:
-            rates[:, 1] = np.minimum(rate * settings.weight_decay, 1)
-        return rates
+    def _rates(self) -> Array:
+        """The coming epoch's rows of `Chunk.rates`. Those of short epochs are worked out many at a time."""
+        settings, count = self._settings, math.ceil(self._count / self._batch)
+        if self._rates_from != (self.steps, self.age) or not len(self._rates_ahead):
+            ahead = np.arange(max(min(PLANNED_STEPS, 4 * self.steps) // count, 1) * count)
+            rates = np.full(len(ahead), settings.learning_rate, np.float64)
+            if settings.decay_epochs:
+                rates *= rate_shares(self.age * count + ahead, settings.decay_epochs * count)
+            factors = self._optimizer.factors(rates, self.steps + 1.0 + ahead)
+            self._rates_ahead = np.column_stack([factors, np.minimum(rates * settings.weight_decay, 1)])
+        coming, self._rates_ahead = self._rates_ahead[:count], self._rates_ahead[count:]
+        self._rates_from = self.steps + count, self.age + 1
+        return coming
 
-    def _plan(self, rows: int, most_pieces: int) -> list[Chunk]:
-        batch = min(self._settings.batch_size, rows)
-        most = rows_at_a_time(self.matrices)
-        pieces = _pieces(batch, most) * (rows // batch) + _pieces(rows % batch, most)
-        per_chunk = min(
-            most_pieces,
-            MOST_CHUNK_INPUTS // (batch * math.prod(self._leading) * self._x.shape[-1]),
-            MOST_CHUNK_MULTIPLICATIONS // (batch * len(self.weights)),
-        )
-        per_chunk = 1 if batch > most else max(per_chunk, 1)
-        self._earlier_pieces = np.empty_like(self.weights) if batch > most else self._gradient
+    def _plan(self, most_pieces: int) -> list[Chunk]:
+        batch, most = self._batch, rows_at_a_time(self.matrices) * len(self._lanes)
+        pieces = _pieces(batch, most) * (self._count // batch) + _pieces(self._count % batch, most)
+        work = pieces[0].rows * len(self.weights)
+        if len(self._lanes) > 1:
+            per_chunk = MOST_LANE_MULTIPLICATIONS // work
+        else:
+            inputs = pieces[0].rows * math.prod(self._leading) * self._x.shape[-1]
+            per_chunk = 1 if batch > most else min(MOST_CHUNK_INPUTS // inputs, MOST_CHUNK_MULTIPLICATIONS // work)
+        per_chunk = max(min(per_chunk, most_pieces), 1)
         runs = [tuple(pieces[start : start + per_chunk]) for start in range(0, len(pieces), per_chunk)]
         chunks = {pieces: self._chunk(pieces) for pieces in set(runs)}
         return [chunks[pieces] for pieces in runs]
 
     def _chunk(self, pieces: Sequence[Piece]) -> Chunk:
-        rows = sum(piece.rows for piece in pieces)
-        x, y = (np.empty((*self._leading, rows, every.shape[-1]), np.float32) for every in (self._x, self._y))
-        chunk = Chunk([], x, y, np.empty((sum(piece.last for piece in pieces), 2), np.float32))
-        start = step = 0
-        for piece in pieces:
-            span = slice(start, start + piece.rows)
-            chunk.calls.extend(self._differentiate(piece, x[..., span, :].mT, y[..., span, :].mT))
-            if piece.last:
-                chunk.calls.extend(self._update(chunk.rates[step, 0, ...], chunk.rates[step, 1, ...]))
-                step += 1
-            start = span.stop
+        """One lane gathers the rows of a whole chunk at once. Two gather each piece, into their own core's cache."""
+        shape = () if self._rows is None else self._rows.shape[:-1]
+        rows = np.empty((*shape, sum(piece.rows for piece in pieces)), np.intp)
+        chunk = Chunk([[] for _ in self._lanes], rows, np.empty((sum(piece.last for piece in pieces), 3), np.float32))
+        for number, (lane, calls) in enumerate(zip(self._lanes, chunk.lanes, strict=True)):
+            start, rates = 0, iter(chunk.rates)
+            whole = self._gather(lane, rows, calls) if len(self._lanes) == 1 else None
+            for piece in pieces:
+                span = slice(*(start + piece.rows * end // len(self._lanes) for end in (number, number + 1)))
+                x, y = (each[..., span, :] for each in whole) if whole else self._gather(lane, rows[..., span], calls)
+                calls += self._differentiate(lane, piece, x.mT, y.mT)
+                calls += self._update(number, next(rates)) if piece.last else ()
+                start += piece.rows
         return chunk
 
-    def _differentiate(self, piece: Piece, inputs: Array, targets: Array) -> Calls:
-        if piece.rows not in self._passes:
-            self._passes[piece.rows] = TrainingPass(
-                self._moving,
-                self._activations,
-                piece.rows,
-                self.unflatten(self._gradient),
-                self._settings.dropout,
-                self.rng,
-            )
-        yield from self._passes[piece.rows].forward(inputs)
-        yield from self._passes[piece.rows].backward(inputs, targets, 1 / piece.batch)
-        if not piece.first:
-            yield call(np.add, self._gradient, self._earlier_pieces, out=self._gradient)
-        if not piece.last:
-            yield partial(np.copyto, self._earlier_pieces, self._gradient)
+    def _gather(self, lane: Lane, rows: Array, calls: list[Call]) -> tuple[Array, Array]:
+        if (count := rows.shape[-1]) not in lane.gathered:
+            x, y = (np.empty((*self._leading, count, every.shape[-1]), np.float32) for every in (self._x, self._y))
+            lane.gathered[count] = x, y
+        for every, some in zip((self._x, self._y), lane.gathered[count], strict=True):
+            calls.append(partial(every.take, rows, -2, some, "clip"))
+        return lane.gathered[count]
 
-    def _update(self, rate: Array, shrinking: Array) -> Calls:
-        yield from self._input_penalty
-        for find_direction, step, weights, scratch, take_step in self._block_updates:
-            yield from find_direction
-            yield call(np.multiply, step, rate, out=step)
+    def _differentiate(self, lane: Lane, piece: Piece, inputs: Array, targets: Array) -> Calls:
+        if (rows := inputs.shape[-1]) not in lane.passes:
+            gradients, dropout = self.unflatten(lane.gradient), self._settings.dropout
+            lane.passes[rows] = TrainingPass(self._moving, self._activations, rows, gradients, dropout, self.rng)
+        yield from lane.passes[rows].forward(inputs)
+        yield from lane.passes[rows].backward(inputs, targets, 1 / piece.batch)
+        if not piece.first:
+            yield call(np.add, lane.gradient, lane.earlier_pieces, out=lane.gradient)
+        if not piece.last:
+            yield partial(np.copyto, lane.earlier_pieces, lane.gradient)
+
+    def _update(self, lane: int, rates: Array) -> Calls:
+        """Two lanes meet, update every other block each, and meet again."""
+        meeting = self._threads.meeting(lane) if len(self._lanes) > 1 else []
+        yield from () if lane else self._input_penalty
+        yield from meeting
+        for add_to_gradient, find_step, step, weights, scratch, take_step in self._block_updates[
+            lane :: len(self._lanes)
+        ]:
+            yield from add_to_gradient
+            yield from find_step(rates[:2])
             if self._settings.weight_decay:
-                yield call(np.multiply, weights, shrinking, out=scratch)
+                yield call(np.multiply, weights, rates[2, ...], out=scratch)
                 yield call(np.add, step, scratch, out=step)
             yield from take_step
+        yield from meeting
 
-    def _prepare_updates(self) -> Iterator[tuple[list[Call], Array, Array, Array, list[Call]]]:
+    def _prepare_updates(self) -> Iterator[tuple[list[Call], Step, Array, Array, Array, list[Call]]]:
         is_weight = np.ones_like(self.weights)
         for matrix in self.unflatten(is_weight):
             matrix[..., -1, :] = 0
-        scratch = np.empty(min(UPDATE_BLOCK, len(self.weights)), np.float32)
-        for start in range(0, len(self.weights), UPDATE_BLOCK):
-            block = slice(start, start + UPDATE_BLOCK)
-            gradient, weights = self._gradient[block], self.weights[block]
-            calls = list(self._penalize(gradient, weights, is_weight[block], scratch[: len(weights)]))
-            calls += self._optimizer.direction(gradient, self.averages[:, block])
-            yield calls, gradient, weights, scratch[: len(weights)], list(self._take_step(block))
+        size, lanes = len(self.weights), len(self._lanes)
+        length = math.ceil(size / (math.ceil(size / UPDATE_BLOCK / lanes) * lanes))
+        scratches = np.empty((lanes, length), np.float32)
+        for number, start in enumerate(range(0, size, length)):
+            block, lane = slice(start, start + length), self._lanes[number % lanes]
+            gradient, weights = lane.gradient[block], self.weights[block]
+            scratch, others = (
+                scratches[number % lanes, : len(weights)],
+                (each for each in self._lanes if each is not lane),
+            )
+            calls = [call(np.add, gradient, other.gradient[block], out=gradient) for other in others]
+            calls += self._penalize(gradient, weights, is_weight[block], scratch)
+            find_step = self._optimizer.step(lane.room[:, block], self.averages[:, block])
+            yield calls, find_step, gradient, weights, scratch, list(self._take_step(gradient, block))
 
-    def _take_step(self, block: slice) -> Calls:
-        step, weights = self._gradient[block], self.weights[block]
+    def _take_step(self, step: Array, block: slice) -> Calls:
+        weights = self.weights[block]
         if self._trainable is not None:
             yield call(np.multiply, step, self._trainable[block], out=step)
         yield call(np.subtract, weights, step, out=weights)

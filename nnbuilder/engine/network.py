@@ -102,7 +102,7 @@ class Network:
 
     def untrainable_level(self) -> int | None:
         """The first level whose activation lets no gradient through."""
-        passes = [ACTIVATIONS[name].slope is not None for name in self.activations[:-1]]
+        passes = [ACTIVATIONS[name].is_trainable for name in self.activations[:-1]]
         passes.append(self.activations[-1] in HEADS)
         return None if all(passes) else passes.index(False) + 1
 

@@ -6,16 +6,22 @@ Running averages are kept without their (1 − decay) factor, which moves into t
 import math
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
-from nnbuilder.engine.calls import Array, Calls, call
+from nnbuilder.engine.calls import Array, Call, Calls, call
 
 MOMENTUM = 0.9
 RMSPROP_DECAY = 0.9
 ADAM_DECAY = 0.999
 EPSILON = 1e-8
 WARM_UP_STEPS = 20
+FEW_WEIGHTS = 4_096
+"""Up to here a call costs more than its arithmetic, so both of Adam's averages go through each call together."""
+
+Step = Callable[[Array], Calls]
+"""Takes one step's factors. Its calls update the averages, and overwrite the gradient with what to subtract."""
 
 
 @dataclass(frozen=True)
@@ -23,48 +29,67 @@ class Optimizer:
     label: str
     averages: int
     """How many running averages it keeps for each weight."""
-    direction: Callable[[Array, Array], Calls]
-    """Takes the gradient and the averages; updates the averages and overwrites the gradient with the direction."""
-    step_size: Callable[[Array], Array | float]
-    """For each step number, counted from 1, the factor on the learning rate."""
+    step: Callable[[Array, Array], Step]
+    """Takes the gradient, with a spare row under it, and the averages."""
+    factors: Callable[[Array, Array], Array]
+    """From the rates and numbers of some steps, counted from 1: the two factors that each step needs."""
     learning_rate: float
     """A good rate to start from."""
 
 
-def _sgd(gradient: Array, averages: Array) -> Calls:
-    yield from ()
+def _sgd(room: Array, averages: Array) -> Step:
+    return lambda factors: iter([call(np.multiply, room[0], factors[0, ...], out=room[0])])
 
 
-def _accumulate(average: Array, decay: float, latest: Array) -> Calls:
+def _accumulate(average: Array, decay: Array | float, latest: Array) -> Calls:
     yield call(np.multiply, average, decay, out=average)
     yield call(np.add, average, latest, out=average)
 
 
-def _momentum(gradient: Array, averages: Array) -> Calls:
-    yield from _accumulate(averages[0], MOMENTUM, gradient)
-    yield call(np.positive, averages[0], out=gradient)
+def _momentum(room: Array, averages: Array) -> Step:
+    calls = list(_accumulate(averages[0], MOMENTUM, room[0]))
+    return lambda factors: iter([*calls, call(np.multiply, averages[0], factors[0, ...], out=room[0])])
 
 
-def _divide_by_root_mean_square(top: Array, gradient: Array, squares: Array, decay: float, scratch: Array) -> Calls:
-    yield call(np.square, gradient, out=scratch)
-    yield from _accumulate(squares, decay, scratch)
-    yield call(np.sqrt, squares, out=scratch)
-    yield call(np.add, scratch, EPSILON / math.sqrt(1 - decay), out=scratch)
-    yield call(np.divide, top, scratch, out=gradient)
+def _over_root(calls: list[Call], top: Array, squares: Array, out: Array) -> Step:
+    """top / (a·√squares + b), whose factors hold the rate. One product takes the place of an add and a multiply."""
+    roots, divisor = np.ones((2, len(top)), top.dtype), np.empty_like(top)
+    before, after = [*calls, call(np.sqrt, squares, out=roots[0])], call(np.divide, top, divisor, out=out)
+    return lambda factors: iter([*before, partial(factors.dot, roots, divisor), after])
 
 
-def _rmsprop(gradient: Array, averages: Array) -> Calls:
-    yield from _divide_by_root_mean_square(gradient, gradient, averages[0], RMSPROP_DECAY, np.empty_like(gradient))
+def _rmsprop(room: Array, averages: Array) -> Step:
+    calls = [call(np.square, room[0], out=room[1]), *_accumulate(averages[0], RMSPROP_DECAY, room[1])]
+    return _over_root(calls, room[0], averages[0], room[0])
 
 
-def _adam(gradient: Array, averages: Array) -> Calls:
-    yield from _accumulate(averages[0], MOMENTUM, gradient)
-    yield from _divide_by_root_mean_square(averages[0], gradient, averages[1], ADAM_DECAY, scratch=gradient)
+def _adam(room: Array, averages: Array) -> Step:
+    gradient, (mean, squares) = room[0], averages[:2]
+    if len(gradient) <= FEW_WEIGHTS and room.flags.c_contiguous:
+        decays = np.repeat(np.array([MOMENTUM, ADAM_DECAY], room.dtype), len(gradient))
+        calls = [call(np.square, gradient, out=room[1]), *_accumulate(averages[:2].ravel(), decays, room.ravel())]
+    else:
+        calls = [*_accumulate(mean, MOMENTUM, gradient), call(np.square, gradient, out=gradient)]
+        calls += _accumulate(squares, ADAM_DECAY, gradient)
+    return _over_root(calls, mean, squares, gradient)
 
 
-def _adam_step_size(step: Array) -> Array:
-    bias_correction: Array = np.sqrt(1 - ADAM_DECAY**step) / (1 - MOMENTUM**step)
-    return bias_correction * ((1 - MOMENTUM) / math.sqrt(1 - ADAM_DECAY))
+def _plain_factors(rates: Array, steps: Array) -> Array:
+    return np.column_stack([rates, rates])
+
+
+def _root_factors(decay: float, rates: Array) -> Array:
+    inverses = 1 / np.maximum(rates, 1e-30)
+    return np.column_stack([inverses * math.sqrt(1 - decay), inverses * EPSILON])
+
+
+def _rmsprop_factors(rates: Array, steps: Array) -> Array:
+    return _root_factors(RMSPROP_DECAY, rates)
+
+
+def _adam_factors(rates: Array, steps: Array) -> Array:
+    bias_correction = np.sqrt(1 - ADAM_DECAY**steps) / (1 - MOMENTUM**steps)
+    return _root_factors(ADAM_DECAY, rates * bias_correction * (1 - MOMENTUM))
 
 
 def rate_shares(steps: Array, length: int) -> Array:
@@ -79,8 +104,8 @@ def rate_shares(steps: Array, length: int) -> Array:
 
 
 OPTIMIZERS = {
-    "adam": Optimizer("Adam", 2, _adam, _adam_step_size, 0.01),
-    "sgd": Optimizer("SGD", 0, _sgd, lambda step: 1.0, 0.1),
-    "momentum": Optimizer("Momentum", 1, _momentum, lambda step: 1.0, 0.02),
-    "rmsprop": Optimizer("RMSprop", 1, _rmsprop, lambda step: 1 / math.sqrt(1 - RMSPROP_DECAY), 0.005),
+    "adam": Optimizer("Adam", 2, _adam, _adam_factors, 0.01),
+    "sgd": Optimizer("SGD", 0, _sgd, _plain_factors, 0.1),
+    "momentum": Optimizer("Momentum", 1, _momentum, _plain_factors, 0.02),
+    "rmsprop": Optimizer("RMSprop", 1, _rmsprop, _rmsprop_factors, 0.005),
 }

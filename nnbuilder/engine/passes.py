@@ -4,8 +4,9 @@ Neurons run along rows and data rows along columns. A layer's input ends in a ro
 the matrix. Any leading axes hold a stack of networks of one shape.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from functools import cached_property, partial
+from itertools import accumulate, groupby, pairwise
 
 import numpy as np
 
@@ -23,7 +24,9 @@ class Pass:
         self.activations = activations
         self.rows = rows
         self.sums = [self._buffer(matrix.shape[-1]) for matrix in matrices]
-        self._passed_on = [self._buffer(matrix.shape[-1] + 1) for matrix in matrices]
+        self._starts = list(accumulate((matrix.shape[-1] + 1 for matrix in matrices), initial=0))
+        self._every_output = self._buffer(self._starts[-1])
+        self._passed_on = self._by_layer(self._every_output)
         self.outputs = [buffer[..., :-1, :] for buffer in self._passed_on]
 
     def forward(self, inputs: Array) -> Calls:
@@ -47,6 +50,9 @@ class Pass:
     def _activate(self, layer: int) -> Calls:
         return ACTIVATIONS[self.activations[layer]].apply(self.sums[layer], self.outputs[layer])
 
+    def _by_layer(self, buffer: Array) -> list[Array]:
+        return [buffer[..., start:stop, :] for start, stop in pairwise(self._starts)]
+
     def _buffer(self, neurons: int) -> Array:
         # Neurons come first in memory, so that a stack's outputs are contiguous without the row of ones.
         ones = np.ones((neurons, *self.matrices[0].shape[:-2], self.rows), self.matrices[0].dtype)
@@ -68,7 +74,8 @@ class TrainingPass(Pass):
         super().__init__(matrices, activations, rows)
         self.gradients = gradients
         self.deltas = [np.empty_like(sums) for sums in self.sums]
-        self._slopes = [np.empty_like(sums) for sums in self.sums[:-1]]
+        self._every_slope = np.empty_like(self._every_output)
+        self._slopes = [buffer[..., :-1, :] for buffer in self._by_layer(self._every_slope)]
         self._dropout = dropout
         self._rng = rng
 
@@ -80,7 +87,7 @@ class TrainingPass(Pass):
 
     @cached_property
     def _earlier_layers(self) -> list[Call]:
-        calls: list[Call] = []
+        calls = list(self._late_slopes())
         for layer in range(len(self.matrices) - 1, 0, -1):
             delta, earlier = self.deltas[layer], self.deltas[layer - 1]
             calls.append(product(self._passed_on[layer - 1], delta.mT, self.gradients[layer]))
@@ -88,9 +95,23 @@ class TrainingPass(Pass):
             calls.append(call(np.multiply, earlier, self._slopes[layer - 1], out=earlier))
         return calls
 
+    def _late_slopes(self) -> Calls:
+        """Each run of layers with one activation at once. Dropout changes the outputs, so with it none can wait."""
+        layer = 0
+        for name, alike in groupby(() if self._dropout else self.activations[:-1]):
+            span = slice(self._starts[layer], self._starts[layer := layer + len(list(alike))])
+            if slope := ACTIVATIONS[name].slope:
+                yield from slope(self._every_output[..., span, :], self._every_slope[..., span, :])
+
     def _activate(self, layer: int) -> Calls:
-        sums, outputs, slopes = self.sums[layer], self.outputs[layer], self._slopes[layer]
-        yield from slope_of(self.activations[layer])(sums, outputs, slopes)
+        name, sums, outputs, slopes = (
+            self.activations[layer],
+            self.sums[layer],
+            self.outputs[layer],
+            self._slopes[layer],
+        )
+        is_late = ACTIVATIONS[name].slope and not self._dropout
+        yield from super()._activate(layer) if is_late else output_and_slope(name, sums, outputs, slopes)
         if self._dropout and self._rng:
             # A uniform draw plus the share kept has a floor of 1 with exactly that probability.
             kept = np.empty(sums.shape[-2:], sums.dtype)
@@ -102,8 +123,12 @@ class TrainingPass(Pass):
             yield call(np.multiply, slopes, kept, out=slopes)
 
 
-def slope_of(activation: str) -> Callable[[Array, Array, Array], Calls]:
-    slope = ACTIVATIONS[activation].slope
-    if slope is None:
-        raise Refusal(f"A {activation} layer cannot be trained: no gradient passes through it. Choose tanh or sigmoid.")
-    return slope
+def output_and_slope(name: str, sums: Array, outputs: Array, slopes: Array) -> Calls:
+    activation = ACTIVATIONS[name]
+    if activation.with_slope:
+        yield from activation.with_slope(sums, outputs, slopes)
+    elif activation.slope:
+        yield from activation.apply(sums, outputs)
+        yield from activation.slope(outputs, slopes)
+    else:
+        raise Refusal(f"A {name} layer cannot be trained: no gradient passes through it. Choose tanh or sigmoid.")

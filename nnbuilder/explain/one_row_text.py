@@ -12,7 +12,7 @@ from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array, run
 from nnbuilder.engine.network import BIAS
 from nnbuilder.engine.optimizers import OPTIMIZERS
-from nnbuilder.engine.passes import TrainingPass, slope_of
+from nnbuilder.engine.passes import TrainingPass, output_and_slope
 from nnbuilder.explain import update_text
 from nnbuilder.explain.equations import factor, number, products_text, weight_name
 from nnbuilder.explain.one_row import RUNS_AWAY, Stage, Walk
@@ -236,7 +236,7 @@ def _delta_working(walk: Walk, level: int, index: int, most_terms: int) -> str:
             return error
         return f"2 × ({error})" + f" / {len(outputs)}" * (len(outputs) > 1)
     slope = np.empty(1)
-    run(slope_of(network.activations[level - 1])(walk.passed.sums[level - 1][index], outputs[[index]], slope))
+    run(output_and_slope(network.activations[level - 1], walk.passed.sums[level - 1][index], outputs[[index]], slope))
     passed_back = products_text(network.live_matrices[level][index], _deltas(walk, level + 1), None, most_terms)
     return f"({passed_back}) × {factor(slope[0])}"
 

@@ -13,7 +13,7 @@ from nnbuilder.engine.training import Training
 from nnbuilder.limits import count_parameters
 
 HIDDEN = [(1, 2), (5, 1), (3, 4)]
-TRAINABLE = [name for name in HIDDEN_ACTIVATIONS if ACTIVATIONS[name].slope]
+TRAINABLE = [name for name in HIDDEN_ACTIVATIONS if ACTIVATIONS[name].is_trainable]
 
 
 def examples(outputs=1, folds=(3,), rows=70, seed=0):

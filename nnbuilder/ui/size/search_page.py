@@ -34,7 +34,7 @@ from nnbuilder.ui.state.runner import Job
 
 WIDTHS, DEPTHS = limits.Limit(10, "widths in the grid"), limits.Limit(6, "depths in the grid")
 TRAINING_TASK = "Training the chosen size"
-TRAINABLE = {name: ACTIVATIONS[name].label for name in HIDDEN_ACTIVATIONS if ACTIVATIONS[name].slope}
+TRAINABLE = {name: ACTIVATIONS[name].label for name in HIDDEN_ACTIVATIONS if ACTIVATIONS[name].is_trainable}
 INTRODUCTION = (
     "Search trains every size in the grid on several folds of the training rows, and recommends the smallest that "
     "is as good as the best. The held-out rows take no part."
