@@ -33,7 +33,7 @@ test-windows: installer
 	xvfb-run -a -n 77 -s "-screen 0 1920x1080x24" $(BIN)/pytest -v -rP tests/windows $(ARGS)
 
 # `make bench ONLY=training` runs one benchmark. `make bench ONLY=quality TABLES=folder` compares on your own tables.
-bench: x-packages torch $(VENV)/.catboost
+bench: x-packages $(VENV)/.bench
 	@for script in tests/benchmarks/bench_$(or $(ONLY),*).py; do \
 		case $$script in *quality*) set -- $(if $(TABLES),"$(TABLES)");; *) set --;; esac; \
 		env -u OPENBLAS_CORETYPE -u OPENBLAS_L2_SIZE $(BIN)/python -m tests.benchmarks.$$(basename $$script .py) "$$@" || exit 1; \
@@ -63,8 +63,8 @@ $(VENV)/.torch: $(VENV)/.test
 	$(BIN)/pip install -q -e ".[torch]"
 	@touch $@
 
-$(VENV)/.catboost: $(VENV)/.test
-	$(BIN)/pip install -q catboost
+$(VENV)/.bench: $(VENV)/.torch
+	$(BIN)/pip install -q -e ".[bench]"
 	@touch $@
 
 # Asks apt, without changing anything, whether a package is missing; only then does it install.

@@ -22,12 +22,23 @@ table = pd.read_csv("small.csv")
 MLPClassifier((32, 32), batch_size=32, max_iter=50, n_iter_no_change=50).fit(table.iloc[:, :-1], table.y)
 """
 COPY = "import pandas as pd; pd.read_csv('large.csv').to_csv('copy.csv', index=False)"
+TO_EXCEL = "import pandas as pd; pd.read_csv('small.csv').to_excel('copy.xlsx', index=False)"
+BOOST = """
+import pandas as pd
+from catboost import CatBoostClassifier
+table = pd.read_csv("{}").sample(frac=0.8, random_state=0)
+CatBoostClassifier(verbose=0, allow_writing_files=False).fit(table.iloc[:, :-1], table.y)
+"""
 COMMANDS = [
     ("--help", "import numpy", "import numpy"),
     ("train small.csv --hidden 32,32 --epochs 50 --out w.json", "pandas and scikit-learn", FIT),
     ("predict w.json large.csv --out out.csv", "pandas, read and write", COPY),
+    ("predict w.json small.csv --out out.xlsx", "pandas, read and write", TO_EXCEL),
+    ("score w.json large.csv --report report.html", "pandas, read", "import pandas as pd; pd.read_csv('large.csv')"),
+    ("train large.csv --report report.html", "CatBoost", BOOST.format("large.csv")),
+    ("best small.csv", "CatBoost", BOOST.format("small.csv")),
+    ("best large.csv", "CatBoost", BOOST.format("large.csv")),
     ("export w.json model.py", "import numpy", "import numpy"),
-    ("export w.json model.py --to torch", "import numpy", "import numpy"),
     ("export w.json model.onnx", "import onnx", "import onnx"),
 ]
 
@@ -39,7 +50,7 @@ def rows_of(count):
 
 def compared(what, peer, ours, theirs):
     mine, other = interleaved(ours, theirs, rounds=3)
-    return what, f"{mine:.2f} s", f"{other:.2f} s ({peer})", f"{mine / other:.1f}×", "none"
+    return what, f"{mine:.2f} s", f"{other:.2f} s ({peer})", f"{mine / other:.1f}×"
 
 
 def commands(folder):
@@ -68,7 +79,7 @@ def main():
     with TemporaryDirectory() as folder:
         rows = [*commands(Path(folder)), *projects(Path(folder))]
     title = "Commands (small.csv has 2,000 rows and large.csv 200,000) and project files"
-    print_table(title, ["What", "nnbuilder", "Peer", "Time as a multiple of the peer's", "Target"], rows)
+    print_table(title, ["What", "nnbuilder", "Peer", "Time as a multiple of the peer's"], rows)
 
 
 if __name__ == "__main__":

@@ -10,7 +10,7 @@ from nnbuilder.model.inputs import inputs_for
 from tests.benchmarks.timing import interleaved, print_table
 from tests.boundary.boundaries import closed, dataset, parity, square, star
 
-TARGETS = {12: "50 ms", 60: "1,000 ms", 200: "none"}
+LINES = 12, 60, 200
 
 
 def drawings(lines, rng):
@@ -22,13 +22,13 @@ def drawings(lines, rng):
 
 def main():
     rng, x, rows = np.random.default_rng(2), square(1000), []
-    for lines, target in TARGETS.items():
+    for lines in LINES:
         for name, boundaries in drawings(lines, rng):
             work = partial(deduce, dataset(x, parity(x, *boundaries)), boundaries, smallest=True)
             shape = "-".join(map(str, work().layers))
             [took] = interleaved(work, rounds=5 if lines < 200 else 1)
-            rows.append([f"{lines} lines, {name}", shape, f"{took * 1000:,.0f} ms", target])
-    print_table("Deducing both forms, 1,000 rows", ["Drawing", "Smallest form", "Time", "Target"], rows)
+            rows.append([f"{lines} lines, {name}", shape, f"{took * 1000:,.0f} ms"])
+    print_table("Deducing both forms, 1,000 rows", ["Drawing", "Smallest form", "Time"], rows)
 
     rows = []
     for count, width, noise in (1_000_000, 10, 0), (1_000_000, 10, 0.5), (20_000, 784, 5):

@@ -34,11 +34,11 @@ def compare(inputs, hidden, classes, activation, dtype):
     rows = np.random.default_rng(0).standard_normal((ROWS, inputs), dtype)
     mine, theirs = interleaved(partial(ours.predict, rows), partial(peer.predict, rows), rounds=3)
     name = "-".join(map(str, ours.layers)) + (f", {activation}" if hidden else "")
-    return name, dtype, f"{mine:.3f} s", f"{theirs:.3f} s", f"{theirs / mine:.1f}×", "1×"
+    return name, dtype, f"{mine:.3f} s", f"{theirs:.3f} s", f"{theirs / mine:.1f}×"
 
 
 def main():
-    header = ["Network", "Rows", "nnbuilder", "scikit-learn, with scaling", "Faster by", "Target"]
+    header = ["Network", "Rows", "nnbuilder", "scikit-learn, with scaling", "Faster by"]
     print_table(
         f"Predicting {ROWS:,} rows",
         header,

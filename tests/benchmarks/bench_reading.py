@@ -55,11 +55,11 @@ def longest_wait(path):
 
 def measure(title, path):
     ours, peer = interleaved(lambda: load(path), lambda: pd.read_csv(path), rounds=3)
-    yield f"{title}: time", f"{ours:.2f} s", f"{peer:.2f} s", f"{ours / peer:.2f}×", "at most 2×"
+    yield f"{title}: time", f"{ours:.2f} s", f"{peer:.2f} s", f"{ours / peer:.2f}×"
     if sys.platform == "linux":
         ours, peer = peak_megabytes("ours", path), peak_megabytes("pandas", path)
-        yield f"{title}: peak memory", f"{ours:.0f} MB", f"{peer:.0f} MB", f"{ours / peer:.2f}×", "at most 1×"
-    yield f"{title}: longest wait", f"{1000 * longest_wait(path):.0f} ms", "", "", "at most 50 ms"
+        yield f"{title}: peak memory", f"{ours:.0f} MB", f"{peer:.0f} MB", f"{ours / peer:.2f}×"
+    yield f"{title}: longest wait", f"{1000 * longest_wait(path):.0f} ms", "", ""
 
 
 def write_arff(table, path):
@@ -102,7 +102,7 @@ def main():
             header, body = tenth.to_csv(index=False).split("\n", 1)
             path.write_text(header + "\n" + body * 10)
             rows += measure(title, path)
-        print_table("Reading a CSV file", ["What", "nnbuilder", "pandas", "Ratio", "Target"], rows)
+        print_table("Reading a CSV file", ["What", "nnbuilder", "pandas", "Ratio"], rows)
         print_table("Other formats", ["File", "nnbuilder", "pandas, or SciPy for ARFF", "Ratio"], other_formats(folder))
 
 

@@ -1,6 +1,7 @@
-"""How soon the results are there, and how long the report takes."""
+"""How soon the results and the Learning tab's pictures are there, and how long the report takes."""
 
 import tempfile
+from functools import partial
 from pathlib import Path
 from statistics import median
 from time import perf_counter
@@ -9,6 +10,8 @@ import numpy as np
 
 import nnbuilder
 from nnbuilder.engine.threads import threads_for
+from nnbuilder.explain.gradient_sizes import GradientSizes
+from nnbuilder.explain.loss_surface import LossSurface, usual_pair
 from nnbuilder.formats.report.page import write_report
 from nnbuilder.project.edits.data import start_project
 from nnbuilder.results.case import Case
@@ -33,8 +36,11 @@ def main():
         with tempfile.TemporaryDirectory() as folder:
             path = Path(folder, "report.html")
             times.append(seconds(lambda path=path, project=project: write_report(path, project)))
+        times.append(seconds(partial(GradientSizes().of, project)))
+        times.append(seconds(partial(LossSurface.of, project, usual_pair(project), (3, 3))))
         lines.append([f"{rows:,} × {columns}", *(f"{each:.2f} s" for each in times)])
-    print_table("Results", ["Table", "Verdict", "Columns and runs", "No hidden layer", "Whole report"], lines)
+    header = ["Table", "Verdict", "Columns and runs", "No hidden layer", "Whole report", "Gradients", "Loss surface"]
+    print_table("Results and Learning", header, lines)
 
 
 if __name__ == "__main__":

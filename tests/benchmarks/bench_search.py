@@ -58,7 +58,6 @@ def against_grid_search(sample, activation):
         f"{our_time:.2f} s; picks {model.layers[1:-1]}, {np.mean(model.predict(fresh_x) == fresh_y):.1%}",
         f"{peer_time:.1f} s; picks {peer_hidden}, {peer.score(fresh_x, fresh_y):.1%}",
         f"{peer_time / our_time:.0f}×",
-        "30×",
     ]
 
 
@@ -77,7 +76,7 @@ def main():
     warnings.simplefilter("ignore")
     print_table(
         f"Search of 12 sizes × 5 folds, 500 rows, {EPOCHS} epochs",
-        ["Data", "Ours", "GridSearchCV(MLPClassifier, n_jobs=2)", "Ratio", "Target"],
+        ["Data", "Ours", "GridSearchCV(MLPClassifier, n_jobs=2)", "Ratio"],
         (against_grid_search(*case) for case in [("moons", "relu"), ("ring", "tanh")]),
     )
     # Without its recipe, a sample gets the defaults of any table, not a network that was chosen for it by hand.
@@ -90,7 +89,7 @@ def main():
     rows.append(("All", max(row[1] for row in rows), *np.mean([row[2:] for row in rows], axis=0)))
     print_table(
         f"The default search against default training, over {len(SEEDS)} seeds",
-        ["Data", "Slowest search (target 5 s)", "Held-out: search", "train", "Parameters: search", "train"],
+        ["Data", "Slowest search", "Held-out: search", "train", "Parameters: search", "train"],
         ([name, f"{time:.1f} s", f"{a:.3f}", f"{b:.3f}", f"{c:,.0f}", f"{d:,.0f}"] for name, time, a, b, c, d in rows),
     )
 

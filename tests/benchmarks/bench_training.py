@@ -1,5 +1,6 @@
-"""`nnbuilder.train` beside scikit-learn and eager PyTorch, on the same synthetic rows and the same work."""
+"""`nnbuilder.train` beside JAX, eager PyTorch and scikit-learn, on the same synthetic rows and the same work."""
 
+import time
 import warnings
 from functools import partial
 from itertools import pairwise
@@ -10,13 +11,11 @@ import torch
 from sklearn.neural_network import MLPClassifier, MLPRegressor
 
 import nnbuilder
-from nnbuilder.engine.calls import run
-from nnbuilder.engine.descent import Descent
-from nnbuilder.engine.evaluation import Examples, with_ones
-from nnbuilder.engine.network import Network
-from nnbuilder.engine.settings import Settings
-from tests.benchmarks.timing import interleaved, print_table
+from tests.benchmarks import jax_peer
+from tests.benchmarks.timing import interleaved, print_table, seconds
 
+SETTLING_SECONDS = 0.2
+"""The threads of one side spin for a while after its work, which would slow the next."""
 TORCH_LAYERS = {
     "tanh": torch.nn.Tanh,
     "relu": torch.nn.ReLU,
@@ -44,35 +43,35 @@ class Case(NamedTuple):
     sizes: tuple[int, ...]
     activation: str = "tanh"
     batch: int = 32
-    rows: int = 1000
+    rows: int = 1024
     epochs: int = 50
     optimizer: str = "adam"
     regression: bool = False
-    target: str = ""
 
     @property
     def rate(self):
         return 0.003 if self.optimizer in ("adam", "rmsprop") else 0.03
 
 
-TARGETS = [
-    Case((2, 4, 2, 1), "tanh", 10, 250, 200, target="10×"),
-    Case((2, 8, 8, 1), "tanh", 32, 1000, 100, target="10×"),
-    Case((30, 32, 16, 1), "relu", 64, 2000, 60, target="6×"),
-    Case((64, 64, 32, 10), "relu", 64, 2000, 60, target="5×"),
-    Case((784, 128, 64, 10), "relu", 128, 6000, 20, target="2×"),
+SHAPES = [
+    Case((2, 4, 2, 1), "tanh", 10, 250, 200),
+    Case((2, 8, 8, 1), "tanh", 32, 1024, 100),
+    Case((30, 32, 16, 1), "relu", 64, 2048, 60),
+    Case((64, 64, 32, 10), "relu", 64, 2048, 60),
+    Case((784, 128, 64, 10), "relu", 128, 6144, 20),
+    Case((5, 32, 32, 1), "tanh", 20_000, 20_000, 100),
 ]
 WIDER = [
-    *(Case((5, 12, 12, 1), activation) for activation in ("sigmoid", "leaky_relu", "gelu", "sine", "linear")),
-    *(Case((5, 12, 12, 1), optimizer=optimizer) for optimizer in ("sgd", "momentum", "rmsprop")),
-    Case((5, 12, 12, 4)),
+    *(Case((5, 12, 12, 1), activation) for activation in ("sigmoid", "gelu")),
+    *(Case((5, 12, 12, 1), optimizer=optimizer) for optimizer in ("sgd", "rmsprop")),
     Case((5, 12, 12, 2), regression=True),
     Case((5, *[6] * 12, 1), epochs=20),
     Case((5, 2000, 1), "relu", epochs=20),
     Case((5, 12, 1), batch=1, rows=300, epochs=10),
-    Case((5, 32, 32, 1), batch=20_000, rows=20_000, epochs=100),
-    Case((5, 12, 1), rows=100, epochs=400),
-    Case((10, 32, 16, 1), "relu", 256, 1_000_000, 1),
+    Case((30, 64, 64, 64, 1), "gelu", 128, 8192, 10),
+    Case((10, 32, 16, 1), "relu", 256, 1_024_000, 1),
+    Case((200, 256, 256, 5), "relu", 256, 8192, 5),
+    Case((1000, 1000, 1000, 10), "relu", 256, 4096, 3),
 ]
 
 
@@ -141,54 +140,44 @@ def pytorch(case, x, y):
 def measure(case, rounds):
     x, y = problem(case)
     has_scikit = case.activation in SCIKIT_ACTIVATIONS and case.optimizer in SCIKIT_SOLVERS
-    sides, predictors = [ours, pytorch, scikit][: 2 + has_scikit], {}
-    times = interleaved(
-        *(lambda side=side: predictors.update({side: side(case, x, y)}) for side in sides), rounds=rounds
-    )
-    steps, cells = case.epochs * -(-case.rows // case.batch), ["–"] * 3
-    for place, (side, seconds) in enumerate(zip(sides, times, strict=True)):
+    sides, predictors = [ours, jax_peer.train, pytorch, scikit][: 3 + has_scikit], {}
+    with_compiling = seconds(partial(jax_peer.train, case, x, y))
+
+    def fit(side):
+        time.sleep(SETTLING_SECONDS)
+        return seconds(lambda: predictors.update({side: side(case, x, y)}))
+
+    times = np.median([[fit(side) for side in sides] for _ in range(rounds)], axis=0)
+    steps, cells = case.epochs * case.rows // case.batch, ["–"] * 4
+    for place, (side, took) in enumerate(zip(sides, times, strict=True)):
         predicted = predictors[side](x[:20_000])
         learned = 1 - np.mean((predicted - y[:20_000]) ** 2) if case.regression else np.mean(predicted == y[:20_000])
-        cells[place] = f"{seconds / steps * 1e6:,.0f} ({learned:.2f})"
+        cells[place] = f"{took / steps * 1e6:,.{int(took / steps < 1e-4)}f} ({learned:.2f})"
     shape = (
         "-".join(map(str, case.sizes)) if len(case.sizes) < 7 else f"{len(case.sizes) - 2} layers of {case.sizes[1]}"
     )
     name = ", ".join(
         [shape, case.activation, *[case.optimizer] * (case.optimizer != "adam"), *["regression"] * case.regression]
     )
-    return [name, f"{case.batch:,}", f"{case.rows:,} × {case.epochs}", *cells, f"{min(times[1:]) / times[0]:.1f}×"]
-
-
-def product_share(case):
-    """The share of an epoch that the matrix products alone take."""
-    x, classes = problem(case)
-    head = "softmax" if case.sizes[-1] > 1 else "sigmoid"
-    network = Network.random(case.sizes, [case.activation] * (len(case.sizes) - 2) + [head])
-    examples = Examples(with_ones(x), np.eye(max(case.sizes[-1], 2))[classes, -case.sizes[-1] :])
-    descent = Descent(network.matrices, network.activations, examples, Settings(batch_size=case.batch))
-    list(descent.epoch())
-    products = [call for chunk in descent._plans[False] for call in chunk.calls if call.func.__name__ == "dot"]
-    part, whole = interleaved(partial(run, products), lambda: list(descent.epoch()))
-    return "-".join(map(str, case.sizes)), case.batch, f"{part / whole:.0%}"
+    ratios = f"{times[1] / times[0]:.2f}×", f"{with_compiling / times[0]:.1f}×", f"{min(times[2:]) / times[0]:.1f}×"
+    return [name, f"{case.batch:,}", f"{case.rows:,} × {case.epochs}", *cells, *ratios]
 
 
 def growth_rows():
     base = Case((10, 16, 16, 1), rows=10_000, epochs=10)
     for name, larger in ("rows", base._replace(rows=100_000)), ("epochs", base._replace(epochs=100)):
         small, large = interleaved(*(partial(ours, case, *problem(case)) for case in (base, larger)))
-        yield f"Ten times the {name}", f"{large / small:.1f}×", "at most 12×"
+        yield f"Ten times the {name}", f"{large / small:.1f}×"
 
 
 def main():
     warnings.simplefilter("ignore")
     measure(Case((2, 2, 1), epochs=1), 1)
-    header = ["Network", "Batch", "Rows × epochs", "nnbuilder", "PyTorch", "scikit-learn", "Against the faster"]
-    unit = "µs a step (training accuracy or R²)"
-    print_table(f"Training: {unit}", [*header, "Target"], ([*measure(case, 5), case.target] for case in TARGETS))
-    print_table(f"Training, wider: {unit}", header, (measure(case, 3) for case in WIDER))
-    print_table("Growth, from 10,000 rows × 10 epochs of 10-16-16-1", ["What", "Time", "Target"], growth_rows())
-    large = [*TARGETS[3:], Case((1000, 1000, 1000, 10), "relu", 256, 2048)]
-    print_table("Large layers", ["Network", "Batch", "Time in matrix products"], map(product_share, large))
+    header = ["Network", "Batch", "Rows × epochs", "nnbuilder", "JAX", "PyTorch", "scikit-learn"]
+    header += ["Against JAX", "With its compiling", "Against the other two"]
+    rows = (measure(case, 5 if case in SHAPES else 3) for case in SHAPES + WIDER)
+    print_table("Training: µs a step (training accuracy or R²)", header, rows)
+    print_table("Growth, from 10,000 rows × 10 epochs of 10-16-16-1", ["What", "Time"], growth_rows())
 
 
 if __name__ == "__main__":

@@ -1,7 +1,5 @@
 """What a person does with the window, as real Qt events."""
 
-import warnings
-
 from PySide6.QtCore import QEvent, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDragMoveEvent, QDropEvent, QMouseEvent
 from PySide6.QtWidgets import QApplication
@@ -34,9 +32,7 @@ def stroke(widget, *points, button=LEFT, keys=NO_KEYS):
 def drag_over(widget, mime, point, drop=True):
     """A real QDrag returns at once offscreen, so this sends the events that it would."""
     for event in (QDragEnterEvent, QDragMoveEvent, QDropEvent)[: 2 + drop]:
-        with warnings.catch_warnings(action="ignore"):  # Older Qt takes only whole pixels, and newer frowns on them.
-            made = event(QPointF(point).toPoint(), Qt.DropAction.CopyAction, mime, LEFT, NO_KEYS)
-        QApplication.sendEvent(widget, made)
+        QApplication.sendEvent(widget, event(QPointF(point).toPoint(), Qt.DropAction.CopyAction, mime, LEFT, NO_KEYS))
 
 
 class Driver:
