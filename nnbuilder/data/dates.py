@@ -85,4 +85,4 @@ def holds_dates(column: Column) -> bool:
 
 
 def date_text(seconds: float) -> str:
-    return str(EPOCH + round(seconds)).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")
+    return str(EPOCH + np.timedelta64(round(seconds), "s")).replace("T", " ").removesuffix(":00").removesuffix(" 00:00")

@@ -14,14 +14,17 @@ from nnbuilder.engine.lanes import Lanes
 from nnbuilder.engine.optimizers import OPTIMIZERS, Step, rate_shares
 from nnbuilder.engine.passes import TrainingPass
 from nnbuilder.engine.settings import Settings
+from nnbuilder.engine.threads import cores
 
 UPDATE_BLOCK = 2**15
 """The optimizer finishes this many weights before it starts on the next, so that they stay in the cache."""
 MOST_CHUNK_PIECES = 64
 MOST_CHUNK_INPUTS = 2**17
 MOST_CHUNK_MULTIPLICATIONS = 30_000_000
-TWO_LANES = range(6_000_000, 150_000_000)
-"""The multiplications in a batch's forward pass for which two threads pay. Past them, BLAS shares out the products."""
+LEAST_SHARED_BATCH, LEAST_SHARED_MULTIPLICATIONS = 32, 6_000_000
+"""In a smaller step, two threads would spend more on waiting for each other than they save."""
+MOST_SHARED_WEIGHTS = 500_000
+"""Beyond this, with more than two cores, BLAS does better by sharing out each product."""
 MOST_LANE_MULTIPLICATIONS = 250_000_000
 PLANNED_STEPS = 2_048
 STEPS_PER_FLUSH = 192
@@ -73,6 +76,7 @@ class Descent:
         settings: Settings,
         trainable: Sequence[Array] | None = None,
         rows: Array | None = None,
+        has_both_cores: bool = True,
     ) -> None:
         self._shapes = [matrix.shape for matrix in matrices]
         self._activations = activations
@@ -100,9 +104,10 @@ class Descent:
 
         self._trainable = None if trainable is None else flatten(trainable)
         self._batch, size = min(settings.batch_size, self._count), len(self.weights)
-        is_worth_two = min(self._batch, rows_at_a_time(self.matrices) * 8) * size in TWO_LANES
+        is_worth_two = self._batch >= LEAST_SHARED_BATCH and self._batch * size >= LEAST_SHARED_MULTIPLICATIONS
+        is_worth_two &= size <= MOST_SHARED_WEIGHTS or cores() <= 2
         # Dropout's draws come from one generator, in one order.
-        is_shared = is_worth_two and self.matrices[0].ndim == 2 and self._batch > 15 and not settings.dropout
+        is_shared = has_both_cores and is_worth_two and not settings.dropout
         self._lanes, self._threads = [Lane(size) for _ in range(1 + is_shared)], Lanes()
         self._gradient = self._lanes[0].gradient
         self._input_penalty = list(self._penalize_inputs())
@@ -181,7 +186,8 @@ class Descent:
         return coming
 
     def _plan(self, most_pieces: int) -> list[Chunk]:
-        batch, most = self._batch, rows_at_a_time(self.matrices) * len(self._lanes)
+        # Each of two lanes takes twice the usual rows, as fewer calls mean fewer waits for the interpreter.
+        batch, most = self._batch, rows_at_a_time(self.matrices) * len(self._lanes) ** 2
         pieces = _pieces(batch, most) * (self._count // batch) + _pieces(self._count % batch, most)
         work = pieces[0].rows * len(self.weights)
         if len(self._lanes) > 1:

@@ -26,7 +26,7 @@ State = Literal["waiting", "training", "finished", "dropped", "diverged"]
 MOST_PARAMETERS = 1_000_000
 MOST_NEURONS = 8_000
 """A stack holds no more than these, unless it is one network."""
-LAYER_OVERHEAD = 10.0
+LAYER_OVERHEAD = 20.0
 """Roughly the microseconds that a step spends on starting NumPy's calls for a layer, whatever the stack holds."""
 
 

@@ -1,7 +1,7 @@
 """How many cores the matrix products may use."""
 
 import os
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import cache
 from typing import Any
 
@@ -13,6 +13,12 @@ BESIDE_WINDOW = max((os.cpu_count() or 2) // 2, 1)
 def threads_for(parameters: int) -> AbstractContextManager[object]:
     """A small network gets one core. Sharing out its products gains nothing, and on a busy machine costs fivefold."""
     return _controller().limit(limits=1, user_api="blas") if parameters <= FEW_PARAMETERS else nullcontext()
+
+
+def cores() -> int:
+    with suppress(AttributeError):
+        return len(os.sched_getaffinity(0))
+    return os.cpu_count() or 1
 
 
 @cache

@@ -11,6 +11,7 @@ from nnbuilder.engine.lanes import Lanes
 from nnbuilder.engine.network import Network
 from nnbuilder.engine.optimizers import OPTIMIZERS
 from nnbuilder.engine.settings import Settings
+from nnbuilder.engine.stack import Stack
 
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(801, 5))
@@ -33,7 +34,7 @@ def test_two_lanes_give_what_one_does(monkeypatch, optimizer, batch_size):
     more = {"l2": 0.01, "input_penalty": 0.01, "weight_decay": 0.1, "averaging": 0.5, "decay_epochs": 3}
     settings = Settings(optimizer, 0.003, batch_size, **more)
     one, alone = trained(settings)
-    monkeypatch.setattr(descent, "TWO_LANES", range(10**12))
+    monkeypatch.setattr(descent, "LEAST_SHARED_MULTIPLICATIONS", 0)
     two, shared = trained(settings)
     assert (one, two) == (1, 2) and shared == pytest.approx(alone, abs=2e-4)
     assert np.array_equal(shared, trained(settings)[1]) and np.array_equal(shared, trained(settings, True)[1])
@@ -49,3 +50,14 @@ def test_a_lane_that_fails_frees_the_other(failing, error):
     with pytest.raises(error):
         lanes.run(*([*lanes.meeting(lane), *[fail] * (lane == failing), *lanes.meeting(lane) * 3] for lane in (0, 1)))
     assert threading.active_count() == before
+
+
+def test_a_stack_trains_alike_in_two_lanes(monkeypatch):
+    def last_matrices():
+        stack = Stack([START, START.restarted(1)], EXAMPLES, Settings(batch_size=100))
+        list(stack.epoch())
+        return np.array([stack.matrices(index)[-1] for index in (0, 1)])
+
+    alone = last_matrices()
+    monkeypatch.setattr(descent, "LEAST_SHARED_MULTIPLICATIONS", 0)
+    assert last_matrices() == pytest.approx(alone, abs=2e-4)

@@ -5,6 +5,7 @@ import os
 import zipfile
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from random import Random
 
 import numpy as np
@@ -17,7 +18,10 @@ from nnbuilder.errors import Refusal
 from nnbuilder.formats.export.catalog import EXPORTS
 from nnbuilder.formats.project.file import load_with_homework, save_project
 from nnbuilder.formats.report.page import write_report
+from nnbuilder.lessons.file import lesson_of
+from nnbuilder.lessons.marking import marks
 from nnbuilder.model.inputs import PieceInput
+from nnbuilder.model.model import load_model
 from nnbuilder.model.outputs import Classes
 from nnbuilder.project.edits.data import start_project, with_hidden
 from nnbuilder.project.edits.pieces import cut_into_pieces
@@ -131,3 +135,13 @@ def test_outsized_parts_are_refused_in_little_memory(saved, tmp_path):
         paths.append(packed(tmp_path / f"{len(paths)}.nnb", description, saved[1]))
     for expected, message in zip(OUTSIZED, refusals_within_half_a_gigabyte(paths), strict=True):
         assert expected in message
+
+
+def test_the_fixtures_of_version_2_still_open():
+    folder, row = Path(__file__).with_name("fixtures"), [[39.1, 18.7, 181, "Torgersen", "male"]]
+    project, homework = load_with_homework(folder / "project-v2.nnb")
+    assert (project.model.layers, project.history.epoch) == ((22, 4, 3), 12)
+    assert [run.pin for run in project.runs] == ["pieces"] and len(project.split.held_out) == 69
+    assert marks(lesson_of(homework), homework) == [True, False, False]
+    for model in project.model, load_model(folder / "weights-v2.json"):
+        assert model.predict_proba(row)[0] == pytest.approx([0.9615054, 0.0208602, 0.0176345], abs=1e-6)

@@ -1,11 +1,10 @@
 """Several jobs on two cores. NumPy lets go of the interpreter while it computes, so two threads are enough."""
 
-import os
 import threading
 from collections import deque
 from collections.abc import Iterator, Sequence
-from contextlib import suppress
 
+from nnbuilder.engine.threads import cores
 from nnbuilder.sizing.problem import Work
 
 WAIT_SECONDS = 0.01
@@ -41,7 +40,7 @@ def side_by_side(jobs: Sequence[Iterator[float]], costs: Sequence[float]) -> Wor
             stop.set()
 
     helper = threading.Thread(target=help_out, daemon=True)
-    if _cores() > 1:
+    if cores() > 1:
         helper.start()
     try:
         for _ in items():
@@ -55,9 +54,3 @@ def side_by_side(jobs: Sequence[Iterator[float]], costs: Sequence[float]) -> Wor
             helper.join()
     if failures:
         raise failures[0]
-
-
-def _cores() -> int:
-    with suppress(AttributeError):
-        return len(os.sched_getaffinity(0))
-    return os.cpu_count() or 1

@@ -70,7 +70,7 @@ class Student:
             input_penalty=penalty,
         )
         examples = Examples(by_row(drill.by_node, self.inputs), drill.answers)
-        descent = Descent(self.network.matrices, self.network.activations, examples, settings)
+        descent = Descent(self.network.matrices, self.network.activations, examples, settings, has_both_cores=False)
         for epoch in range(epochs):
             yield from ((epoch + fraction) / epochs for fraction in descent.epoch())
         return Student(replace(self.network, matrices=tuple(descent.current())), self.inputs, self.epochs + epochs)

@@ -87,7 +87,7 @@ class Squad:
     def train(self, wide: WideRows, seed: int) -> Iterator[float]:
         examples, targets = Examples(by_row(wide.by_node, self.inputs), wide.targets), wide.unseen_targets
         settings = self._settings(wide, seed)
-        descent = Descent(self.matrices, self.activations, examples, settings, rows=wide.training)
+        descent = Descent(self.matrices, self.activations, examples, settings, rows=wide.training, has_both_cores=False)
         evaluator, unseen = Evaluator(descent.matrices, self.activations), examples.x[wide.validation]
         epochs, due, setbacks = settings.decay_epochs, 1.0, 0
         for epoch in range(1, epochs + 1):
