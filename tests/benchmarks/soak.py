@@ -64,6 +64,7 @@ def actions(folder):
         "-m",
         "pytest",
         "-q",
+        "-n2",
         "--timeout=1800",
         "tests/ui/test_endurance.py",
         "-k",

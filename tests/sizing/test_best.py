@@ -114,7 +114,7 @@ def test_the_seed_alone_decides_and_neither_held_out_rows_nor_the_cores_do(monke
 
     first = weights(1)
     assert weights(1, seed=1) != first
-    monkeypatch.setattr(threads, "_cores", lambda: 1)
+    monkeypatch.setattr(threads, "cores", lambda: 1)
     assert weights(50) == first
 
 

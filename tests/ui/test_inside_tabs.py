@@ -291,7 +291,7 @@ def test_the_textbook_shapes_and_a_cell_and_its_edge_light_each_other(user):
 def test_the_tabs_speak_of_the_plot_only_while_it_shows(user):
     user.sample("digits")
     for title, readout, words in (
-        ("build.neuron", "remark", "drag its line"),
+        ("build.neuron", "remark", "Drag its line"),
         ("build.forward", "source", "Click the plot"),
     ):
         user.window.build.regions.show_view("build.pad")
