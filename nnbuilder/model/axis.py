@@ -56,6 +56,10 @@ class Axis:
     def is_number(self) -> bool:
         return not (self.categories or self.is_date)
 
+    def measures_like(self, other: "Axis | None") -> bool:
+        """A place along one means the same cell along the other."""
+        return other is not None and (self.categories, self.is_date) == (other.categories, other.is_date)
+
     def cells(self, places: Array) -> Column:
         if self.is_date:
             years, indexes = np.unique(places.clip(1000, 9000), return_inverse=True)

@@ -126,7 +126,8 @@ def slice_for(project: Project, before: Slice | None = None) -> Slice:
             others = _most_telling(data, project.some_rows(500), others, columns)
         ranked = [*kept, *others]
         kept, third = sorted(ranked[:2], key=names.index), "".join(ranked[2:3])
-    moved = {name: place for name, place in (before.moved or {}).items() if name in columns} if before else None
+    alike = {name for name, axis in before.columns.items() if axis.measures_like(columns.get(name))} if before else ()
+    moved = {name: place for name, place in (before.moved or {}).items() if name in alike} if before else None
     return Slice(columns, tuple(kept), moved, third, before.target if before else 0, bool(before and before.is_chosen))
 
 

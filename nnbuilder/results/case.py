@@ -24,6 +24,8 @@ Whose = Literal["held-out", "validation", "training", "labelled"]
 MOST_CHOOSING_ROWS = 50_000
 LEAST_GAIN = 0.03
 """Two near twins differ surely, and by nothing that matters. A loss must differ by this share to be remarked on."""
+WORST_ERROR = 1e100
+"""An answer that overflowed counts as this, so that errors can still be subtracted and squared."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -84,7 +86,7 @@ class Case(Labelled):
                 errors = -np.log((answers[np.arange(len(answers)), self.codes] * self.known).clip(1e-7))
             else:
                 errors = (winners(answers) if is_guessing else self.output.decide(answers)) != self.codes
-        return errors.astype(np.float64)
+        return np.fmin(errors, WORST_ERROR, dtype=np.float64)
 
     def lead_over(self, other: "Case | None", by_loss: bool = False) -> int:
         """1 if it is clearly better on the same rows, -1 if clearly worse, and 0 within the noise. None is guessing."""

@@ -15,10 +15,12 @@ from nnbuilder.data.samples.catalog import SAMPLES, make_sample
 from nnbuilder.data.table import Column
 from nnbuilder.explain.column_profile import BARS, profile_of
 from nnbuilder.explain.prediction import cell_at, value_text
+from nnbuilder.formats.project.file import load_project, save_project
 from nnbuilder.model.axis import Axis
 from nnbuilder.project.edits.columns import read_again, role_of, set_kind, set_role
 from nnbuilder.project.edits.data import cleared, open_data, start_project
 from nnbuilder.project.edits.shape import add_neuron
+from nnbuilder.project.slices import slice_for
 from nnbuilder.project.unsaved import holds_work
 
 RANDOM = np.random.default_rng(0)
@@ -127,3 +129,23 @@ def test_numbers_are_shown_with_the_digits_that_matter():
         "2,008.123",
         "0.01235",
     ]
+
+
+def dated_project():
+    days = [f"2024-03-{n % 20 + 1:02}" for n in range(60)]
+    return start_project(load_text("x,day,y\n" + "".join(f"{n % 7},{day},{n % 2}\n" for n, day in enumerate(days))))
+
+
+def test_dates_and_labels_each_get_their_own_nodes_and_reopen(tmp_path):
+    project = set_role(dated_project(), "day", "input")
+    for kind in "category", "date", "category":
+        project = set_kind(project, "day", kind)
+        assert project.model.kinds["day"] == kind
+        save_project(project, tmp_path / "saved.nnb")
+        assert load_project(tmp_path / "saved.nnb").model.inputs == project.model.inputs
+
+
+def test_a_place_along_a_column_is_forgotten_with_its_type():
+    project = set_role(dated_project(), "day", "input")
+    cut = slice_for(project).holding("day", 2024.2).holding("x", 3)
+    assert slice_for(set_kind(project, "day", "category"), cut).moved == {"x": 3}

@@ -258,3 +258,11 @@ def test_equal_accuracy_does_not_hide_worse_probabilities(two):
     assert (case.lead_over(timid), case.lead_over(timid, by_loss=True)) == (0, 1)
     verdict = verdict_of(case, timid)
     assert "probabilities are clearly worse" in verdict.comparison and not verdict.is_plain_enough
+
+
+def test_answers_that_overflow_are_no_better_than_each_other():
+    case = Case.of(project_for("straight"))
+    *hidden, last = case.model.network.matrices
+    wild = replace(case, model=case.model.with_network(replace(case.model.network, matrices=(*hidden, last * 1e300))))
+    with np.errstate(all="raise"):
+        assert (wild.lead_over(wild), wild.lead_over(case), case.lead_over(wild, by_loss=True)) == (0, -1, 1)

@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
+from nnbuilder.project.edits.columns import set_kind
 from tests.ui.driving import stroke
 
 CONTROL = Qt.KeyboardModifier.ControlModifier
@@ -121,3 +122,13 @@ def test_the_keyboard_paints_too(user):
     user.key(Qt.Key.Key_Return)
     assert (brush.tool.tip - QPointF(0.4, 0)).manhattanLength() < 1e-6
     np.testing.assert_allclose(user.project.data.table["x1"].values, [0.4] * 3, atol=0.15)
+
+
+def test_a_painted_column_may_become_dates(user):
+    user.window.build.brush.start_blank("regression")
+    user.settle()
+    paint(user, *((x, x) for x in np.linspace(0.1, 0.9, 9)))
+    name = user.project.model.columns[0]
+    user.session.apply("Type", lambda project: set_kind(project, name, "date"))
+    user.settle()
+    assert user.window.context.live.cut.columns[name].is_date

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Self
 from msgspec import Meta, Struct
 
 from nnbuilder.boundary.drawing import Drawing
+from nnbuilder.data.dataset import Dataset
 from nnbuilder.data.table import Table
 from nnbuilder.engine.settings import Settings
 from nnbuilder.formats.project.archive import ArchiveReader, ArchiveWriter, damaged
@@ -14,7 +15,7 @@ from nnbuilder.formats.project.kept import StoredRun, StoredSearch, check_sizes
 from nnbuilder.formats.project.models import Encoding, Encodings, StoredHistory, StoredModel
 from nnbuilder.model.scores import Score
 from nnbuilder.project.document import Project
-from nnbuilder.project.kept import MOST_RUNS
+from nnbuilder.project.kept import MOST_RUNS, has_kinds
 
 
 class StoredWork(Struct, kw_only=True):
@@ -64,12 +65,13 @@ class StoredWork(Struct, kw_only=True):
         project = Project(
             model, self.settings, data, split, history, self.learned, self.drawing, self.earlier, runs, search
         )
-        _check_columns(project, data.table)
+        _check_columns(project, data)
         return project
 
 
-def _check_columns(project: Project, table: Table) -> None:
+def _check_columns(project: Project, data: Dataset) -> None:
     kinds = project.model.kinds
     names = [*kinds, *(project.drawing.columns if project.drawing else ())]
-    if not all(name in table and kinds.get(name) in (None, "category", table[name].kind) for name in names):
+    needed = {name: kind for name, kind in kinds.items() if kind != "category"}
+    if not (all(name in data.table for name in names) and has_kinds(data, needed)):
         raise damaged("its network or drawing uses a column that its table does not have")

@@ -9,7 +9,7 @@ from nnbuilder.data.samples.catalog import SAMPLES, generate_for_shape
 from nnbuilder.data.splits import Rows
 from nnbuilder.engine.settings import Settings
 from nnbuilder.model.fitting import new_model, plan_of
-from nnbuilder.model.inputs import inputs_for
+from nnbuilder.model.inputs import inputs_for, readers_of
 from nnbuilder.model.model import Model
 from nnbuilder.model.suggestion import SUGGESTED, suggest
 from nnbuilder.model.units import is_scaled
@@ -145,7 +145,8 @@ def update_data(project: Project, data: Dataset, kept_rows: Rows | None = None) 
     if kept_rows is not None:
         project = replace(project, runs=tuple(run.among(kept_rows, len(old.table)) for run in project.runs))
     inputs, fitted = project.model.inputs, project.fits_data
-    lost = _unusable(project.model, data)
+    changed = {name for name in project.model.kinds if _is_retyped(name, old, data)}
+    lost = sorted({*_unusable(project.model, data), *(at for name in changed for at in readers_of(inputs)[name])})
     retyped = dict.fromkeys(node.column for index in lost if (node := inputs[index]) and node.column in data.features)
     project = rescaled(replace(remove_inputs(project, lost), data=data, split=split))
     columns = [name for name in retyped if name not in project.model.kinds]
@@ -177,6 +178,15 @@ def _following_the_table(project: Project) -> Project:
 def _has_columns(data: Dataset, model: Model) -> bool:
     targets = model.output.names if model.output else ()
     return model.is_bound and all(name in data.table for name in targets) and has_kinds(data, model.kinds)
+
+
+def _is_retyped(name: str, old: Dataset, data: Dataset) -> bool:
+    """Nodes for dates can read labels, and the other way about, but would not be what the new type asks for."""
+    return (
+        name in old.table
+        and name in data.table
+        and {old.table[name].kind, data.table[name].kind} == {"date", "category"}
+    )
 
 
 def _unusable(model: Model, data: Dataset) -> list[int]:

@@ -163,8 +163,7 @@ def _carried_cut(cut: Slice, before: Project, project: Project) -> Slice:
     fresh = slice_for(project, cut)
     if data.painted and len(data.table):
         # The sheet must hold still under the brush.
-        kept = {name: axis for name, axis in cut.columns.items() if name in fresh.columns}
-        kept = {name: axis for name, axis in kept.items() if axis.categories == fresh.columns[name].categories}
+        kept = {name: axis for name, axis in cut.columns.items() if axis.measures_like(fresh.columns.get(name))}
         return replace(fresh, columns={**fresh.columns, **kept})
     return fresh
 
