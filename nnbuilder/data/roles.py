@@ -75,8 +75,8 @@ def with_target(data: Dataset, names: str | Sequence[str], task: Task | None = N
     table, targets, task = _settle_target(data.table, names, task)
     # Free text was made a category to serve as the target, and is free text again.
     labelled = [table[name] for name in data.targets if name not in targets and table[name].kind == "category"]
-    table = _with_columns(
-        table, [replace(each, kind="text") for each in labelled if spelled(each).kind(table.missing) == "text"]
+    table = table.with_columns(
+        [replace(each, kind="text") for each in labelled if spelled(each).kind(table.missing) == "text"]
     )
     former = {name: reason_to_leave_out(table[name]) for name in data.targets}
     left_out = {name: reason for name, reason in {**data.left_out, **former}.items() if reason and name not in targets}
@@ -111,7 +111,7 @@ def with_kind(data: Dataset, name: str, kind: Kind) -> Dataset:
         raise Refusal(f"{cells.quoted(name)} does not hold dates or times that can be read.")
     if kind == "category":
         limits.NEURONS.check(len(column.labels))
-    data = replace(data, table=_with_columns(data.table, [column]))
+    data = replace(data, table=data.table.with_columns([column]))
     if data.origin:
         data = _remember(data, kinds={**data.origin.options.kinds, name: kind})
     if name in data.targets:
@@ -152,7 +152,7 @@ def _blanking(column: Column, missing: Collection[str], notation: Notation) -> C
 
 def _with_gaps(data: Dataset, columns: Sequence[Column]) -> Dataset:
     emptied: dict[str, Reason] = {column.name: "empty" for column in columns if column.is_missing.all()}
-    data = replace(data, table=_with_columns(data.table, columns), left_out={**data.left_out, **emptied})
+    data = replace(data, table=data.table.with_columns(columns), left_out={**data.left_out, **emptied})
     return with_target(data, data.targets, data.task)
 
 
@@ -210,7 +210,7 @@ def _settle_target(table: Table, names: str | Sequence[str], task: Task | None) 
         raise Refusal("Classification takes one target column.", AS_VALUES)
     else:
         columns = [_class_target(columns[0], table.missing)]
-    return _with_columns(table, columns), targets, task
+    return table.with_columns(columns), targets, task
 
 
 def _undated(column: Column, missing: Sequence[str]) -> Column:
@@ -274,13 +274,6 @@ def _class_target(column: Column, missing: Sequence[str]) -> Column:
             f'The target "{column.name}" has {REASONS["all_different"]}, so no class can be learned.', *remedies
         )
     return column.as_written() if column.kind == "number" and column.respelled else column
-
-
-def _with_columns(table: Table, changed: Sequence[Column]) -> Table:
-    if all(column is table[column.name] for column in changed):
-        return table
-    by_name = {column.name: column for column in changed}
-    return replace(table, columns=tuple(by_name.get(column.name, column) for column in table.columns))
 
 
 def _remember(data: Dataset, **changes: Any) -> Dataset:

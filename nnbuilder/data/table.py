@@ -126,6 +126,13 @@ class Table:
             return self._by_name[name]
         raise _no_such_columns([name], self.names)
 
+    def with_columns(self, changed: Sequence[Column]) -> "Table":
+        """Each takes the place of the column with its name."""
+        if all(column is self[column.name] for column in changed):
+            return self
+        by_name = {column.name: column for column in changed}
+        return replace(self, columns=tuple(by_name.get(column.name, column) for column in self.columns))
+
 
 def find_names(wanted: Iterable[str], names: Iterable[str]) -> dict[str, str]:
     """Match each wanted name to a column's: exactly, or else loosely if only one fits."""

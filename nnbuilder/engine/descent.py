@@ -21,8 +21,8 @@ UPDATE_BLOCK = 2**15
 MOST_CHUNK_PIECES = 64
 MOST_CHUNK_INPUTS = 2**17
 MOST_CHUNK_MULTIPLICATIONS = 30_000_000
-LEAST_SHARED_BATCH, LEAST_SHARED_MULTIPLICATIONS = 32, 6_000_000
-"""In a smaller step, two threads would spend more on waiting for each other than they save."""
+LEAST_SHARED_BATCH, LEAST_SHARED_MULTIPLICATIONS = 256, 6_000_000
+"""In a smaller step, two threads would spend more on waiting and on trading gradients than they save."""
 MOST_SHARED_WEIGHTS = 500_000
 """Beyond this, with more than two cores, BLAS does better by sharing out each product."""
 MOST_LANE_MULTIPLICATIONS = 250_000_000

@@ -18,7 +18,7 @@ ADAM_DECAY = 0.999
 EPSILON = 1e-8
 WARM_UP_STEPS = 20
 FEW_WEIGHTS = 4_096
-"""Up to here a call costs more than its arithmetic, so both of Adam's averages go through each call together."""
+"""Up to here a call costs more than its arithmetic, so each call does as much as it can."""
 
 Step = Callable[[Array], Calls]
 """Takes one step's factors. Its calls update the averages, and overwrite the gradient with what to subtract."""
@@ -51,16 +51,28 @@ def _momentum(room: Array, averages: Array) -> Step:
     return lambda factors: iter([*calls, call(np.multiply, averages[0], factors[0, ...], out=room[0])])
 
 
-def _over_root(calls: list[Call], top: Array, squares: Array, out: Array) -> Step:
-    """top / (a·√squares + b), whose factors hold the rate. One product takes the place of an add and a multiply."""
-    roots, divisor = np.ones((2, len(top)), top.dtype), np.empty_like(top)
+def _over_root(calls: list[Call], top: Array, squares: Array, spare: Array, out: Array) -> Step:
+    """top / (a·√squares + b), whose factors hold the rate. For few weights, one product does the multiply and add."""
+    is_few = len(top) <= FEW_WEIGHTS
+    roots = np.ones((2, len(top)), top.dtype) if is_few else spare[None]
+    divisor = np.empty_like(top) if is_few else spare
     before, after = [*calls, call(np.sqrt, squares, out=roots[0])], call(np.divide, top, divisor, out=out)
-    return lambda factors: iter([*before, partial(factors.dot, roots, divisor), after])
+
+    def step(factors: Array) -> Calls:
+        yield from before
+        if is_few:
+            yield partial(factors.dot, roots, divisor)
+        else:
+            yield call(np.multiply, divisor, factors[0, ...], out=divisor)
+            yield call(np.add, divisor, factors[1, ...], out=divisor)
+        yield after
+
+    return step
 
 
 def _rmsprop(room: Array, averages: Array) -> Step:
     calls = [call(np.square, room[0], out=room[1]), *_accumulate(averages[0], RMSPROP_DECAY, room[1])]
-    return _over_root(calls, room[0], averages[0], room[0])
+    return _over_root(calls, room[0], averages[0], room[1], room[0])
 
 
 def _adam(room: Array, averages: Array) -> Step:
@@ -71,7 +83,7 @@ def _adam(room: Array, averages: Array) -> Step:
     else:
         calls = [*_accumulate(mean, MOMENTUM, gradient), call(np.square, gradient, out=gradient)]
         calls += _accumulate(squares, ADAM_DECAY, gradient)
-    return _over_root(calls, mean, squares, gradient)
+    return _over_root(calls, mean, squares, gradient, gradient)
 
 
 def _plain_factors(rates: Array, steps: Array) -> Array:

@@ -16,8 +16,13 @@ from nnbuilder.engine.stack import Stack
 RNG = np.random.default_rng(0)
 X = RNG.normal(size=(801, 5))
 EXAMPLES = Examples(with_ones(X), np.eye(3)[(X[:, 0] > 0).astype(int) + (X[:, 1] > 1)])
-START = Network.random((5, 300, 6, 3), ("tanh", "gelu", "softmax"))
+START = Network.random((5, 400, 6, 3), ("tanh", "gelu", "softmax"))
 FREE = [RNG.random(matrix.shape) > 0.1 for matrix in START.matrices]
+
+
+def share_every_step(monkeypatch):
+    monkeypatch.setattr(descent, "LEAST_SHARED_BATCH", 0)
+    monkeypatch.setattr(descent, "LEAST_SHARED_MULTIPLICATIONS", 0)
 
 
 def trained(settings, step_by_step=False):
@@ -34,7 +39,7 @@ def test_two_lanes_give_what_one_does(monkeypatch, optimizer, batch_size):
     more = {"l2": 0.01, "input_penalty": 0.01, "weight_decay": 0.1, "averaging": 0.5, "decay_epochs": 3}
     settings = Settings(optimizer, 0.003, batch_size, **more)
     one, alone = trained(settings)
-    monkeypatch.setattr(descent, "LEAST_SHARED_MULTIPLICATIONS", 0)
+    share_every_step(monkeypatch)
     two, shared = trained(settings)
     assert (one, two) == (1, 2) and shared == pytest.approx(alone, abs=2e-4)
     assert np.array_equal(shared, trained(settings)[1]) and np.array_equal(shared, trained(settings, True)[1])
@@ -59,5 +64,5 @@ def test_a_stack_trains_alike_in_two_lanes(monkeypatch):
         return np.array([stack.matrices(index)[-1] for index in (0, 1)])
 
     alone = last_matrices()
-    monkeypatch.setattr(descent, "LEAST_SHARED_MULTIPLICATIONS", 0)
+    share_every_step(monkeypatch)
     assert last_matrices() == pytest.approx(alone, abs=2e-4)

@@ -43,7 +43,9 @@ def assert_same_weights(found, wanted, tolerance=0.0):
         ("momentum", {"solver": "sgd", "momentum": 0.9, "nesterovs_momentum": False}),
     ],
 )
-def test_twenty_steps_agree_with_scikit_learn(optimizer, theirs):
+@pytest.mark.parametrize("few_weights", [0, 4_096])
+def test_twenty_steps_agree_with_scikit_learn(monkeypatch, optimizer, theirs, few_weights):
+    monkeypatch.setattr("nnbuilder.engine.optimizers.FEW_WEIGHTS", few_weights)
     peer = MLPClassifier(
         (5,),
         activation="tanh",
@@ -173,3 +175,9 @@ def test_a_run_stops_by_itself_with_its_best_weights():
 def test_bad_settings_are_refused(bad):
     with pytest.raises(Refusal):
         Settings(**bad)
+
+
+def test_rmsprop_steps_alike_for_few_weights_and_for_many(monkeypatch):
+    few = trained(5, optimizer="rmsprop").network()
+    monkeypatch.setattr("nnbuilder.engine.optimizers.FEW_WEIGHTS", 0)
+    assert_same_weights(trained(5, optimizer="rmsprop").network(), few, 1e-6)

@@ -13,7 +13,7 @@ from collections.abc import Collection, Generator, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import chain, compress, islice
 from typing import TYPE_CHECKING, Any, TextIO
 
@@ -72,11 +72,12 @@ class Splitter:
     missing: Collection[str]
     watched: Collection[int] = ()
 
-    @cached_property
-    def _gaps(self) -> Any:
+    def _gaps(self, encoded: bytes) -> Any:
         """What pandas is to read as missing. A text column keeps its spellings, since NA may be a label."""
-        words = [spelling for spelling in self.missing if not cells.is_number(spelling)]
-        if not self.as_text:
+        # A list for each column is slow in a wide table, and needless if the block lacks the letters of every word.
+        has = cache(encoded.__contains__)
+        words = [word for word in self.missing if not cells.is_number(word) and all(map(has, word.encode()))]
+        if not (self.as_text and any(words)):
             return words
         return {index: [""] if index in self.as_text else words for index in range(self.layout.width)}
 
@@ -191,7 +192,7 @@ class Splitter:
             header=None,
             dtype=types or None,
             decimal=self.mark,
-            na_values=self._gaps,
+            na_values=self._gaps(encoded),
             keep_default_na=False,
             skipinitialspace=b" " in encoded,
             skip_blank_lines=False,

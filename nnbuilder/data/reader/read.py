@@ -245,8 +245,8 @@ class _Reader:
         wanted = set(map(name_key, self.purpose.targets))
         targets = [index for index, name in names.items() if name_key(name) in wanted] if wanted else list(names)[-1:]
         as_text = {index for index, column in enumerate(self.head) if not self._is_plain(column, names.get(index, ""))}
-        # As text, a 01 shows among the 1s even far below the head. That would slow a large table by a fifth.
-        is_small = self.is_training and self.head and self.text.most_lines <= 200_000
+        # As text, a 01 shows among the 1s even far below the head. That would slow a large table by a fifth or more.
+        is_small = self.is_training and self.head and self.text.most_lines * self.layout.width <= 4_000_000
         may_be_classes = is_small and all(len(self.head[index]) <= FEW_VALUES for index in targets)
         as_text |= set(targets) if self.purpose.is_for_classes or may_be_classes else set()
         if self.layout.header:

@@ -90,5 +90,4 @@ def _tidied(column: Column, old: Dataset) -> Column:
 
 
 def _with_column(data: Dataset, column: Column) -> Dataset:
-    columns = tuple(column if each.name == column.name else each for each in data.table.columns)
-    return replace(data, table=replace(data.table, columns=columns))
+    return replace(data, table=data.table.with_columns([column]))
