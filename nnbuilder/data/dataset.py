@@ -50,7 +50,7 @@ class Dataset:
     edited: bool = False
     """Rows were typed, corrected, added or deleted, so reading the source again would not give this table."""
 
-    @property
+    @cached_property
     def features(self) -> tuple[str, ...]:
         """The columns that can be inputs, in the table's order."""
         return tuple(name for name in self.table.names if name not in self.targets and name not in self.left_out)

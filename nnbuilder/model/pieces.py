@@ -45,13 +45,13 @@ def column_runs(inputs: Sequence[Input | None], *kinds: type[Input]) -> list[tup
 
 def piece_groups(inputs: Sequence[Input | None]) -> list[range]:
     """Each run of inputs that are pieces of one column."""
-    return [run for _, run in column_runs(inputs, PieceInput)]
+    return [run for _, run in column_runs(inputs, PieceInput)] if PieceInput in map(type, inputs) else []
 
 
-def standing_inputs(inputs: Sequence[Input | None]) -> list[int]:
+def standing_inputs(inputs: Sequence[Input | None]) -> Sequence[int]:
     """The indexes of the inputs, with the first of each run of pieces standing for the others."""
     folded = {index for group in piece_groups(inputs) for index in group[1:]}
-    return [index for index in range(len(inputs)) if index not in folded]
+    return [index for index in range(len(inputs)) if index not in folded] if folded else range(len(inputs))
 
 
 def group_at(inputs: Sequence[Input | None], index: int) -> range | None:

@@ -189,6 +189,8 @@ class Monkey(Driver):
     def type_a_cell(self):
         self.window.context.places.show("build.data.rows")
         if (rows := self.window.context.places.show("build.data").rows).isVisible():
+            if self.random.random() < 0.3:
+                rows.sort_by(self.random.choice(self.window.context.session.project.data.table.names))
             row = self.random.choice([self.random.randrange(rows.cells.rows), rows.cells.rows - 1])
             rows.enter(rows.model().index(row, self.random.randrange(len(rows.cells.headers))))
             self._type(rows.field)

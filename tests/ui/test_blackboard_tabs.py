@@ -5,8 +5,10 @@ import pytest
 from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
 from PySide6.QtWidgets import QApplication
 
+from nnbuilder.data.table import Column
 from nnbuilder.explain.loss_surface import point_of
 from nnbuilder.project.edits.settings import with_settings
+from nnbuilder.ui.build.tabs.data.row_order import RowOrder
 from tests.ui.driving import mouse, stroke
 from tests.ui.files import cell, click_cell, open_file, pick, press, said, write_table
 
@@ -71,6 +73,42 @@ def test_rows_are_corrected_typed_and_deleted_from_the_keyboard(user, rows):
     click_cell(user, rows, 0, 1)
     user.key(Qt.Key.Key_Delete)
     assert user.project.data.table["a"].values.tolist() == [1, 4, 0.5, 3, 900]
+
+
+def test_a_click_on_a_heading_sorts_the_view_and_edits_reach_the_row_on_show(user, rows):
+    def click_heading(place):
+        stroke(rows.horizontalHeader().viewport(), QPointF(rows.columnViewportPosition(place) + 12, 8))
+        return [cell(rows, line, 1) for line in range(rows.cells.rows - 1)]
+
+    before = user.project
+    assert click_heading(1) == ["0.5", "1", "2", "4"] and click_heading(1) == ["4", "2", "1", "0.5"]
+    assert user.project is before and [rows.cells.row_name(line) for line in range(4)] == ["3", "1", "2", "4"]
+    click_cell(user, rows, 0, 1)
+    assert user.window.context.selection.row == 2
+    rows.setFocus()
+    type_on(user, "0")
+    assert cell(rows, 0, 1) == "0" and rows.currentIndex().row() == 1
+    user.key(Qt.Key.Key_Delete)
+    assert user.project.data.table["a"].values.tolist() == [1, 0, 0.5]
+    assert [cell(rows, line, 1) for line in range(3)] == ["1", "0.5", "0"] and click_heading(1) == ["1", "0", "0.5"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "labels"),
+    [("category", ("b", "A", "10", "9")), ("date", ("1/3/2024", "13/2/2024", "2/1/2024", "5/5/2023"))],
+)
+def test_labels_and_dates_sort_by_what_they_mean_with_gaps_last(kind, labels):
+    column = Column("c", kind, np.array([-1, 0, 1, 2, 3], np.int32), labels)
+    assert [RowOrder.by(column, way).rows.tolist() for way in (False, True)] == [[4, 3, 2, 1, 0], [1, 2, 3, 4, 0]]
+
+
+def test_other_data_is_sorted_afresh(user):
+    rows = user.window.context.places.show("build.data").rows
+    user.window.context.places.show("build.data.rows")
+    rows.sort_by("x1")
+    user.sample("xor")
+    shown = [float(cell(rows, line, 1)) for line in range(rows.cells.rows - 1)]
+    assert shown == sorted(user.project.data.table["x1"].values)
 
 
 def test_an_open_cell_is_put_away_when_the_table_changes_under_it(user, rows):

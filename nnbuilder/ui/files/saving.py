@@ -199,7 +199,8 @@ class Saving(QObject):
         title = self.current.name.replace("[*]", "[*][*]") + "[*] – nnbuilder"
         if title != self._window.windowTitle():
             self._window.setWindowTitle(title)
-        self._window.setWindowModified(self.is_unsaved)
+        if (is_unsaved := self.is_unsaved) != self._window.isWindowModified():  # Each call retitles the window.
+            self._window.setWindowModified(is_unsaved)
 
 
 def stamp_of(path: Path) -> str:

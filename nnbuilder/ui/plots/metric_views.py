@@ -51,9 +51,10 @@ class ConfusionTable(TextTable):
         row_height = min((height - 2 * self.frameWidth()) // (self.cells.rows + 1), scaled(ROW_HEIGHT))
         row_height = row_height if row_height >= scaled(LOWEST_ROW) else scaled(ROW_HEIGHT)
         self.setFont(font(min((row_height - 2) * 100 // THEME.text_size, 12)))
-        pixels = self.font().pixelSize()
+        style = f"QHeaderView {{ font-size: {self.font().pixelSize()}px; }} QHeaderView::section {{ padding: 0 4px; }}"
         for header in self.horizontalHeader(), self.verticalHeader():
-            header.setStyleSheet(f"QHeaderView {{ font-size: {pixels}px; }} QHeaderView::section {{ padding: 0 4px; }}")
+            if header.styleSheet() != style:
+                header.setStyleSheet(style)
         self.horizontalHeader().setFixedHeight(row_height)
         self.verticalHeader().setDefaultSectionSize(row_height)
         advance, margin = self.fontMetrics().horizontalAdvance, row_height - 2

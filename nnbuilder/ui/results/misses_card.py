@@ -46,8 +46,9 @@ class MissesCard(Card):
         )
 
     def show_findings(self, found: Findings | None) -> None:
-        self._found = None if found is None or found.ranking else found
-        self._show()
+        before, self._found = self._found, None if found is None or found.ranking else found
+        if not (before and found and before.metrics is found.metrics):  # Later findings come with the same misses.
+            self._show()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.confusion.fit(self.width() - 24, self.height() - 66)

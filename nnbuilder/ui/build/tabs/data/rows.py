@@ -11,6 +11,7 @@ from nnbuilder.data.table import Column
 from nnbuilder.project.document import data_of
 from nnbuilder.project.edits.cells import delete_row, set_cell
 from nnbuilder.ui.build.tabs.data.column_source import ColumnSource
+from nnbuilder.ui.build.tabs.data.row_order import RowOrder
 from nnbuilder.ui.build.tabs.inline_field import InlineField
 from nnbuilder.ui.kit.fields import decimal_mark, localised
 from nnbuilder.ui.kit.guard import contained, shielded
@@ -26,7 +27,8 @@ class RowsTable(ColumnSource):
     """Its first column says what each row is used for, and its last row is there to start a new one."""
 
     def __init__(self, session: Session) -> None:
-        super().__init__(session, "Rows", "Type to correct a cell. A column's heading can be dragged to the canvas.")
+        super().__init__(session, "Rows", "Type to correct a cell. Click a heading to sort, or drag it to the canvas.")
+        self.order = RowOrder()
         self.setObjectName("data_rows")
         self.horizontalHeader().viewport().installEventFilter(self)
         self.setItemDelegate(_CurrentCell(self))
@@ -38,17 +40,19 @@ class RowsTable(ColumnSource):
     def refresh(self) -> None:
         project = self._session.project
         data, roles = data_of(project), project.split.roles
-        table = self._table = data.table
+        table, before = data.table, self._table
+        order = self.order if table is before else self.order.following(before, table)
+        self._table, self.order = table, order
 
-        def text(row: int, place: int) -> str:
-            if row == len(table):
+        def text(line: int, place: int) -> str:
+            if (row := order.row_on(line)) == len(table):
                 return "" if place else "+ New row"
             if place == 0:
                 return {HELD_OUT: "held out", NO_TARGET: "no target"}.get(int(roles[row]), "training")
             return table.columns[place - 1].text(row) or "–"
 
-        def ink(row: int, place: int) -> str | None:
-            colors = THEME.colors
+        def ink(line: int, place: int) -> str | None:
+            row, colors = order.row_on(line), THEME.colors
             if row == len(table):
                 return colors.accent
             if place == 0:
@@ -61,10 +65,23 @@ class RowsTable(ColumnSource):
         def is_number(place: int) -> bool:
             return place > 0 and table.columns[place - 1].kind == "number"
 
-        def name(row: int) -> str:
-            return row_number(row) if row < len(table) else ""
+        def name(line: int) -> str:
+            return row_number(order.row_on(line)) if line < len(table) else ""
 
-        self.show_cells(Cells(("Used for", *table.names), len(table) + 1, text, is_number, ink, row_name=name))
+        headings = "Used for", *map(order.heading, table.names)
+        self.show_cells(Cells(headings, len(table) + 1, text, is_number, ink, row_name=name))
+
+    def sort_by(self, name: str) -> None:
+        self.field.put_away()
+        across, place = self.horizontalScrollBar().value(), self._table.names.index(name) + 1
+        self.order = self.order.turned(self._table[name])
+        self.refresh()
+        self.setCurrentIndex(self.model().index(0, place))
+        self.scrollToTop()
+        self.horizontalScrollBar().setValue(across)
+
+    def show_row(self, row: int | None) -> None:
+        super().show_row(row if row is None else self.order.line_of(row))
 
     @property
     def is_in_use(self) -> bool:
@@ -75,8 +92,8 @@ class RowsTable(ColumnSource):
         """Open the cell for typing."""
         if not index.isValid():
             return
-        row, place = index.row(), max(index.column(), 1)
-        column, index = self._table.columns[place - 1], self.model().index(row, place)
+        row, place = self.order.row_on(index.row()), max(index.column(), 1)
+        column, index = self._table.columns[place - 1], self.model().index(index.row(), place)
         self.setCurrentIndex(index)
         self.scrollTo(index)
         text = column.text(row) if row < len(self._table) else ""
@@ -94,7 +111,7 @@ class RowsTable(ColumnSource):
         if event.key() == Qt.Key.Key_F2:
             self.enter(index)
         elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
-            self._delete(index.row())
+            self._delete(self.order.row_on(index.row()))
         elif is_plain and event.text().strip() and event.text().isprintable():
             self.enter(index, event.text())
         else:
@@ -108,14 +125,20 @@ class RowsTable(ColumnSource):
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         index, menu = self.currentIndex(), QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)
-        if 0 <= index.row() < len(self._table):
+        if 0 <= (row := self.order.row_on(index.row())) < len(self._table):
             menu.addAction("&Change this cell", partial(self.enter, QPersistentModelIndex(index)))
-            menu.addAction(f"&Delete row {row_number(index.row())}", partial(self._delete, index.row()))
+            menu.addAction(f"&Delete row {row_number(row)}", partial(self._delete, row))
         menu.addAction("&New row", self.start_row)
+        if index.column() > 0:
+            menu.addAction("&Sort by this column", partial(self.sort_by, self._table.names[index.column() - 1]))
         menu.popup(event.globalPos())
 
     def start_row(self) -> None:
         self.enter(self.model().index(len(self._table), 1))
+
+    def _forget(self) -> None:
+        super()._forget()
+        self.order = RowOrder()
 
     def _follow_table(self) -> None:
         """What is being typed was meant for the table as it was."""
@@ -142,11 +165,11 @@ class RowsTable(ColumnSource):
 
     def _go_on(self, key: Qt.Key) -> None:
         """Tab runs along the row and on to the next, as in a spreadsheet."""
-        row, place, width = self.currentIndex().row(), self.currentIndex().column(), len(self._table.columns)
+        line, place, width = self.currentIndex().row(), self.currentIndex().column(), len(self._table.columns)
         is_tab = key in (Qt.Key.Key_Tab, Qt.Key.Key_Backtab)
         by = (1 if is_tab else width) * (-1 if key in (Qt.Key.Key_Backtab, Qt.Key.Key_Up) else 1)
-        row, place = divmod(row * width + place - 1 + by, width)
-        if (index := self.model().index(row, place + 1)).isValid():
+        line, place = divmod(line * width + place - 1 + by, width)
+        if (index := self.model().index(line, place + 1)).isValid():
             self.enter(index) if is_tab else self.setCurrentIndex(index)
 
     @shielded
@@ -158,6 +181,8 @@ class RowsTable(ColumnSource):
             number = header.logicalIndexAt(point) - 1
             if is_menu and number >= 0:
                 self.open_menu(number, header.mapToGlobal(point))
+            if event.type() == QEvent.Type.MouseButtonRelease and self._pressed:  # It was not dragged away.
+                self.sort_by(self._pressed[1])
             is_resizing = header.cursor().shape() == Qt.CursorShape.SplitHCursor
             return is_menu or self._follow_mouse(event, -1 if is_resizing else number)
         return super().eventFilter(watched, event)

@@ -39,7 +39,7 @@ class DataTab(Blankable):
         self.reading.setMenu(menu := QMenu(self))
         menu.aboutToShow.connect(self._fill_reading)
         self.columns, self.rows = ColumnsTable(self._session), RowsTable(self._session)
-        self.rows.reached.connect(lambda row, place: self._selection.pick_row(row))
+        self.rows.reached.connect(lambda line, place: self._selection.pick_row(self.rows.order.row_on(line)))
         self._stack = QStackedWidget()
         for page in self.columns, self.rows:
             self._stack.addWidget(page)
