@@ -118,6 +118,15 @@ def test_a_regressions_legend_gives_the_values_of_its_colours(user):
     assert [float(mark.text.replace("−", "-")) for mark in marks] == pytest.approx(wanted, abs=values.std() / 10)
 
 
+def test_a_wide_layer_draws_only_the_line_of_the_selected_neuron(user, views):
+    user.session.apply("Widen", lambda project: with_hidden(project, (17,), ["tanh"]))
+    settle(user)
+    assert views.selector.currentText() == "Output only" and not user.window.build.regions.plot.shows_lines
+    user.window.context.selection.select(node := user.project.network.ids[1][0])
+    settle(user)
+    assert list(views.overlay.marks.boundaries) == [node]
+
+
 def test_the_selector_goes_from_lines_through_curves_to_the_output(user, views):
     plot = user.window.build.regions.plot
     assert plot.shows_lines and views.overlay.marks is None

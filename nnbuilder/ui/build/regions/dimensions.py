@@ -101,7 +101,9 @@ class Dimensions(QObject):
             options[level] = f"{some}{layer_name(model, level)} {shapes}"
         options[output] = "Output only"
         chosen = output if self._chosen_level == -1 else self._chosen_level
-        level = self._level = chosen if chosen is not None and chosen in options else next(iter(options))
+        # A few of a wide layer's lines would say nothing, and hide the data.
+        usual = PIECES if PIECES in options else 1 if model.layers[1] <= MOST_LINES else output
+        level = self._level = chosen if chosen is not None and chosen in options else usual
         self.selector.offer(options, level)
         self.selector.setVisible(output > 1 and bool(model.kinds) and self._card.view != MAP)
         self.overlay.show_level(level)

@@ -107,7 +107,7 @@ def lay_out(
     by_first = {group[0]: group for group in groups}
     selected = next((group[0] for group in groups if selected in group), selected)
     inner = area.adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
-    count = len(ids)
+    count, hidden = len(ids), sum(map(len, ids[1:-1]))
     room = inner.width() / (count + 0.24 * (count - 1) + 0.36)
     least = scaled(LEAST_PANEL_FOR_CONTROLS)
     if controls and room < least <= inner.width() / (count + 0.08 * (count - 1) + 0.36):
@@ -125,7 +125,7 @@ def lay_out(
         middle = panel.center().y() + (title + control * 2 - footer) / 2
         body = panel.adjusted(0, top, 0, -footer)
         column = _column(level, nodes, panel, body, middle, side, zoom, selected, by_first, None if level else ranks)
-        columns.append(column if side or (is_tagged and width < scaled(LEAST_TAGGED_PANEL)) else _named(column))
+        columns.append(column if side or (is_tagged and width < scaled(LEAST_TAGGED_PANEL)) else _named(column, hidden))
         left = panel.right() + between
     return Layout(tuple(columns), has_controls)
 
@@ -179,9 +179,9 @@ def _column(
     return LayerColumn(level, panel, tuple(nodes), len(ids), gap)
 
 
-def _named(column: LayerColumn) -> LayerColumn:
+def _named(column: LayerColumn, hidden: int) -> LayerColumn:
     """Hidden neurons with no room for their names below them have them on their right, if the layer is wide enough."""
-    width, height = scaled(26 if column.count < 80 else 40), scaled(LABEL_HEIGHT)
+    width, height = scaled(26 if hidden < 100 else 33 if hidden < 1000 else 40), scaled(LABEL_HEIGHT)
     if any(node.label or node.box.width() + width > column.panel.width() for node in column.nodes):
         return column
     labels = (QRectF(node.box.right() + 4, node.box.center().y() - height / 2, width, height) for node in column.nodes)

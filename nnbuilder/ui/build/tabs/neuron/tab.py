@@ -120,5 +120,7 @@ class NeuronTab(Blankable):
 
     def _show_remark(self) -> None:
         if place := self._place():
-            axes = 0 if self._regions.plot.isHidden() else len(self._live.cut.shown)
+            plot = self._regions.plot
+            has_line = not plot.isHidden() and (plot.shows_lines or self._selection.selected is not None)
+            axes = len(self._live.cut.shown) * has_line
             self.remark.setText(remark(self._session.project.model, *place, self.curve.spread, axes))
