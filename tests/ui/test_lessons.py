@@ -106,3 +106,12 @@ def test_a_count_that_is_asked_for_is_not_on_the_canvas(user, lessons):
     assert len(footer()) == 1
     lessons.player.close()
     assert len(footer()) > 1
+
+
+def test_a_field_that_a_lesson_hides_does_not_pass_a_tab_to_the_canvas(user, lessons):
+    user.window.activateWindow()
+    (field := user.window.sidebar.training.controls["learning_rate"]).setFocus()
+    user.wait(field.hasFocus)
+    lessons.open(course()[14])
+    user.settle()
+    assert not field.isVisible() and user.window.context.selection.selected is None

@@ -1,6 +1,6 @@
 """Using the window from the keyboard: the keys, the focus ring, and Tab in reading order."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
@@ -35,6 +35,12 @@ def tab_stops(parent: QWidget) -> Iterator[QWidget]:
             yield child
         if isinstance(child, QScrollArea) or not isinstance(child, QAbstractScrollArea):
             yield from tab_stops(child)
+
+
+def nearest_stop(widget: QWidget, stops: Sequence[QWidget]) -> QWidget | None:
+    """The first in the smallest pane around the widget that has any."""
+    pane = widget.parentWidget()
+    return pane and (next(filter(pane.isAncestorOf, stops), None) or nearest_stop(pane, stops))
 
 
 def _in_reading_order(parent: QWidget) -> Iterator[QWidget]:

@@ -12,7 +12,7 @@ from nnbuilder.project.edits.data import start_project
 from nnbuilder.ui.build.mode import BuildMode
 from nnbuilder.ui.files.file_menu import FileMenu
 from nnbuilder.ui.kit.guard import shielded
-from nnbuilder.ui.kit.keyboard import tab_stops
+from nnbuilder.ui.kit.keyboard import nearest_stop, tab_stops
 from nnbuilder.ui.kit.layouts import GUTTER, column, row
 from nnbuilder.ui.kit.lazy_page import LazyPage
 from nnbuilder.ui.kit.text_size import Resizer
@@ -92,6 +92,11 @@ class MainWindow(QMainWindow):
     @shielded
     def focusNextPrevChild(self, forward: bool) -> bool:
         stops, focused = list(tab_stops(self)), self.focusWidget()
+        if focused is not None and not (focused.isVisible() and focused.isEnabled()):
+            # The control has gone. That is no press of Tab, on which the next one might select something.
+            if heir := nearest_stop(focused, stops):
+                heir.setFocus()
+            return heir is not None
         if focused is None or focused not in stops:
             return super().focusNextPrevChild(forward)
         reason = Qt.FocusReason.TabFocusReason if forward else Qt.FocusReason.BacktabFocusReason
