@@ -87,6 +87,10 @@ class Network:
             return self.matrices
         return tuple(np.where(self._is_muted(level)[:, None], 0.0, m) for level, m in enumerate(self.matrices))
 
+    @property
+    def is_finite(self) -> bool:
+        return all(np.isfinite(matrix).all() for matrix in self.matrices)
+
     def trainable(self) -> list[Array] | None:
         """For each matrix, which weights training may change; None if it may change them all."""
         if not self.frozen and not self.muted:

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+import numpy as np
+
 from nnbuilder.engine.activations import ACTIVATIONS
 from nnbuilder.engine.calls import Array
 from nnbuilder.engine.network import BIAS, Network
@@ -79,6 +81,7 @@ def collapsed(model: Model) -> Model:
     return replace(model, network=Network.of([whole], model.network.activations[-1:]))
 
 
+@np.errstate(all="ignore")
 def collapsed_equations(model: Model, output: int = 0) -> list[str]:
     """In the data's own units, such as "y = 2·x + 1"; and then ever shorter."""
     flat, forms = collapsed(model), ((12, 0), (12, 1), (12, 2), (3, 2), (2, 2), (1, 2))

@@ -2,6 +2,7 @@
 new one is covered without a line here."""
 
 from collections import deque
+from dataclasses import fields
 from pathlib import Path
 from random import Random
 
@@ -83,6 +84,7 @@ class Monkey(Driver):
         self.answers = [Answer.Save, Answer.Discard, Answer.Discard, Answer.Cancel, Answer.Yes]
         self.tables = [plants(folder / "plants.csv"), odd_table(folder / "odd.csv")] * 4
         self.tables += [write_extreme(name, folder) for name in TABLES]
+        patch.setattr("nnbuilder.project.undo.MOST_STEPS", 10_000)  # So that everything can be undone.
         self.promises = Promises(window, folder, patch)
         self.session.opened.connect(lambda: self.session.undo_stack.done or setattr(self, "start", self.project))
         QTimer(window, interval=10, timeout=self._answer).start()
@@ -312,7 +314,9 @@ class Monkey(Driver):
         last, steps = self.project, len(self.session.undo_stack.done)
         for _ in range(steps):
             self.undo()
-        assert self.project is self.start
+        # A finished search is noted in the project, and is no step to undo.
+        parts = {field.name for field in fields(last)} - {"search"}
+        assert not [part for part in parts if getattr(self.project, part) is not getattr(self.start, part)]
         for _ in range(steps):
             self.redo()
         assert self.project is last

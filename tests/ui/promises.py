@@ -52,7 +52,11 @@ class Promises(QObject):
     def check_held_out_rows(self):
         project = self._session.project
         if project.data and project.learned:
-            leaked = np.isin(self._rows(project, project.split.held_out), self._seen)
+            # Two rows that are equal by chance, as in iris, cannot be told apart here.
+            prints, counts = np.unique(self._rows(project, slice(None)), return_counts=True)
+            leaked = np.isin(
+                self._rows(project, project.split.held_out), np.intersect1d(prints[counts == 1], self._seen)
+            )
             assert not leaked.any(), f"{leaked.sum()} held-out rows have been trained on"
 
     def check_scores(self):

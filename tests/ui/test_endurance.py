@@ -3,9 +3,12 @@
 import gc
 import os
 import threading
+from dataclasses import replace
 
+import numpy as np
 import pytest
 
+from nnbuilder.project.edits.shape import move_node
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.live import STALE_MILLISECONDS
 from tests.ui.faults import no_faults
@@ -46,3 +49,15 @@ def test_a_run_for_data_that_is_gone_stops_before_its_page_redraws(user):
     page.run()
     user.window.files.close_data()
     assert not page.is_running and page.message.isVisible()
+
+
+def test_an_edit_whose_weights_would_overflow_is_refused(user):
+    def with_huge_weights(project):
+        network = project.network
+        huge = tuple(np.full_like(matrix, 1e200) for matrix in network.matrices)
+        return project.with_weights(replace(network, matrices=huge, activations=("linear", "linear", "sigmoid")))
+
+    user.session.apply("Blow up", with_huge_weights)
+    before = user.project
+    assert not user.session.commit(lambda project: move_node(project, 2, 0, 1, 0))
+    assert user.project is before and "too large" in user.session.notice.text

@@ -290,6 +290,7 @@ def test_the_textbook_shapes_and_a_cell_and_its_edge_light_each_other(user):
 
 def test_the_tabs_speak_of_the_plot_only_while_it_shows(user):
     user.sample("digits")
+    user.window.context.selection.select(user.project.network.ids[1][0])
     for title, readout, words in (
         ("build.neuron", "remark", "Drag its line"),
         ("build.forward", "source", "Click the plot"),

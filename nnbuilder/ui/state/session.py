@@ -5,6 +5,7 @@ from dataclasses import replace
 from functools import partial
 from typing import Any
 
+import numpy as np
 from PySide6.QtCore import QObject, Signal
 
 from nnbuilder.errors import Refusal
@@ -182,7 +183,10 @@ class Session(QObject):
     ) -> bool:
         before = self.project
         try:
-            label, project = edit(before)
+            with np.errstate(all="ignore"):
+                label, project = edit(before)
+            if project.network is not before.network and not project.network.is_finite:
+                raise Refusal("That would make some weights too large to work with. Reset them first.")
             if self.guard:
                 self.guard(before, project)
         except Refusal as refusal:
