@@ -90,7 +90,9 @@ class Monkey(Driver):
         QTimer(window, interval=10, timeout=self._answer).start()
 
     def story(self):
-        return f"with {self.layers} on {self.project.data and self.project.data.name}, after: {'; '.join(self.done)}"
+        edits = ", ".join(step.label for step in self.session.undo_stack.done[-25:])
+        subject = f"{self.layers} on {self.project.data and self.project.data.name}"
+        return f"with {subject}, after: {'; '.join(self.done)}\nThe last edits: {edits}"
 
     def act(self, weights=WEIGHTS):
         """One action, and the checks. Some follow at once on the last, before the views have caught up."""

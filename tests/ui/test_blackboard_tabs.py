@@ -52,6 +52,15 @@ def test_a_half_typed_sum_counts_when_train_is_pressed_and_a_trained_network_off
     assert user.project.network.matrices[0][:, 0] == pytest.approx([0, 3, 0])
 
 
+def test_a_sum_that_was_typed_for_other_work_is_dropped(user):
+    stroke(equation := user.window.context.places.show("build.neuron").equation, QPointF(100, 10))
+    user.qtbot.keyClicks(equation.field, "3")
+    user.sample("iris")
+    before = user.project
+    user.qtbot.keyClick(equation.field, Qt.Key.Key_Return)
+    assert user.project is before and not equation.field.isVisible()
+
+
 def test_rows_are_corrected_typed_and_deleted_from_the_keyboard(user, rows):
     click_cell(user, rows, 1, 2)
     rows.setFocus()

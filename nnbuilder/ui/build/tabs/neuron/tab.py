@@ -6,6 +6,7 @@ from PySide6.QtGui import QResizeEvent
 
 from nnbuilder.explain.activity import Spread, spread_of
 from nnbuilder.explain.equations import equation
+from nnbuilder.model.model import Model
 from nnbuilder.model.names import node_name
 from nnbuilder.model.pieces import group_at, input_name
 from nnbuilder.model.units import is_scaled
@@ -86,7 +87,7 @@ class NeuronTab(Blankable):
         color = neuron_colors(network.ids[1], THEME.colors)[node] if is_hidden and level == 1 else THEME.colors.accent
         write = partial(equation, model, level, index) if level else lambda terms: input_equation(model, index)
         name = node_name(model, level, index) if level else input_name(model, index)
-        take = partial(self._take_sum, node) if can_be_typed(model, level) else None
+        take = partial(self._take_sum, model, node) if can_be_typed(model, level) else None
         self.equation.show_equation(name, color, write, take)
         self.mute.setVisible(is_hidden)
         self.mute.setChecked(node in network.muted)
@@ -100,8 +101,11 @@ class NeuronTab(Blankable):
         self._show_remark()
         return lambda job: spread_of(project, level, index)
 
-    def _take_sum(self, neuron: int, text: str) -> bool:
+    def _take_sum(self, typed_for: Model, neuron: int, text: str) -> bool:
         session = self._session
+        now = session.project.model
+        if (now.network.ids, now.inputs) != (typed_for.network.ids, typed_for.inputs):
+            return True  # Another network has come meanwhile, as when a file has been read.
         edit = partial(set_sum, neuron=neuron, text=text)
         is_taken = session.apply("Type a neuron's sum", edit)
         if is_taken and is_scaled(session.project.model) and neuron in session.project.network.ids[1]:
