@@ -123,8 +123,10 @@ class Promises(QObject):
         self.given_up.add(self._session.project)
 
 
+@np.errstate(all="ignore")
 def _digest(project):
+    """In float32, so that a replay to epoch 0 is known for the weights that Reset gave."""
     digest = hashlib.blake2b(str(project.data and project.data.targets).encode())
     for matrix in project.network.matrices:
-        digest.update(np.ascontiguousarray(matrix))
+        digest.update(np.ascontiguousarray(matrix, np.float32))
     return digest.digest()
