@@ -30,6 +30,7 @@ def accuracy_interval(is_right: Array, units: Array | None) -> Interval | None:
     return min(max(low, 0), share), max(min(high, 1), share)
 
 
+@np.errstate(all="ignore")
 def r2_interval(misses: Array, targets: Array, units: Array | None) -> Interval | None:
     """Both are rows × targets. It is worked out on the logarithm of 1 − R², which is nearly normal."""
     centred = targets - targets.mean(0, np.float64)
@@ -38,10 +39,9 @@ def r2_interval(misses: Array, targets: Array, units: Array | None) -> Interval 
         parts = np.stack([[np.bincount(units, each) for each in part.T] for part in parts]).swapaxes(1, 2)
     total, count = parts.sum(1, keepdims=True), parts.shape[1]
     rows, error, first, second = np.concatenate([total, total - parts], axis=1)
-    with np.errstate(all="ignore"):
-        logs = np.log(np.maximum(error / (second - first**2 / rows), 1e-300).mean(1))
-        half = students_t(count - 1) * _variance(logs[1:]) ** 0.5 if count > 1 else np.nan
-        low, high = 1 - np.exp([logs[0] + half, logs[0] - half])
+    logs = np.log(np.maximum(error / (second - first**2 / rows), 1e-300).mean(1))
+    half = students_t(count - 1) * _variance(logs[1:]) ** 0.5 if count > 1 else np.nan
+    low, high = 1 - np.exp([logs[0] + half, logs[0] - half])
     return (float(low), float(high)) if np.isfinite(low) and np.isfinite(high) else None
 
 

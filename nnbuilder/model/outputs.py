@@ -98,9 +98,10 @@ class Values(Struct, frozen=True, tag_field="task", tag="regression"):
         return self.names[:neurons]
 
     def encode(self, data: Dataset, rows: Rows, neurons: int) -> Array:
+        """In float64. Beside one huge training target, float32 would make the others equal, and their R² zero."""
         with np.errstate(over="ignore"):
             scaled = [(data.table[target.column].values[rows] - target.mean) / target.scale for target in self.columns]
-            return np.stack(scaled, axis=1).astype(np.float32)
+            return np.stack(scaled, axis=1)
 
     def decode(self, outputs: Array) -> Array:
         """The values in their own units, as rows × targets."""

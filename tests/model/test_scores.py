@@ -103,3 +103,11 @@ def test_the_baseline_is_the_commonest_class_that_the_model_knows():
 def test_a_class_is_rare_beside_an_even_share():
     counts = [980, 20], [880, 120], [100] * 30, [0, 500, 490, 10], [100, 0]
     assert [rare_class(np.array(each)) for each in counts] == [1, None, None, 3, None]
+
+
+def test_a_huge_target_among_a_few_training_rows_does_not_hide_the_misses():
+    x = np.random.default_rng(0).normal(size=(32, 1))
+    data = nnbuilder.from_arrays(x[:12], np.append(x[:11, 0], 1e9))
+    model = nnbuilder.train(data, hidden=(), epochs=5, test={"x1": x[12:, 0], "y": x[12:, 0]})
+    wanted = sklearn.r2_score(x[12:, 0], model.predict(x[12:]))
+    assert wanted < -1e9 and model.report.held_out.value == pytest.approx(wanted, rel=1e-3)

@@ -101,7 +101,7 @@ def check_scores(project, training, held_out):
             assert abs(shown.value - right.mean()) <= near_ties.mean() + 1e-9 or not _is_tame(project)
         elif shown and shown is held_out and len(data.targets) == 1 and _is_tame(project):
             truth = data.table[data.targets[0]].values[rows]
-            if 1e-6 < truth.std() < 1e9:
+            if max(1e-6, model.output.columns[0].scale / 1e12) < truth.std() < 1e9:
                 assert shown.value == pytest.approx(r2_score(truth, model.decode(outputs[rows])), rel=0.01, abs=0.01)
 
 

@@ -53,6 +53,7 @@ class WideRows:
         centres[-1] = 0
         by_node -= centres[:, None]
         targets = problem.output.encode(problem.data, rows, problem.model.layers[-1]).clip(-FARTHEST, FARTHEST)
+        targets = targets.astype(np.float32)
         if problem.is_regression:
             tame(targets, targets)
         return cls(table, rows, training, validation, nodes, centres, by_node, targets)

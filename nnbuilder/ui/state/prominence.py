@@ -45,14 +45,17 @@ class Prominence(QObject):
         self._runner.cancel()
         self.order, self._measured = (), None
 
-    def _take(self, order: tuple[str, ...]) -> None:
+    def _take(self, found: tuple[Project, tuple[str, ...]]) -> None:
+        project, order = found
+        if project.data is not self._session.project.data:  # As after Undo or Redo.
+            return
         self.order = order
         self.changed.emit()
         if (data := self._session.project.data) and not (cut := self._live.cut).is_chosen:
             self._live.set_cut(along_the_first(cut, data, order))
 
 
-def _ranked(project: Project, job: Job) -> tuple[str, ...]:
+def _ranked(project: Project, job: Job) -> tuple[Project, tuple[str, ...]]:
     from nnbuilder.results.case import Case
 
-    return tuple(Case.of(project).for_choosing.importance(job))
+    return project, tuple(Case.of(project).for_choosing.importance(job))

@@ -9,7 +9,7 @@ from PySide6.QtGui import QMouseEvent, QPainter, QTransform
 from nnbuilder.model.axis import Axis
 from nnbuilder.project.edits.paint import can_paint, dab, erase, sketch
 from nnbuilder.ui.kit.theme import THEME, faded
-from nnbuilder.ui.plots.base import in_pixels, pen
+from nnbuilder.ui.plots.base import in_pixels, inverse, pen
 from nnbuilder.ui.plots.points import points_on
 from nnbuilder.ui.plots.region_plot import RegionPlot
 from nnbuilder.ui.state.live import Live
@@ -88,7 +88,8 @@ class BrushTool:
         else:
             spray = self._rng.normal(0, RADIUS / 2.5, (POINTS_PER_DAB, 2)).clip(-RADIUS, RADIUS)
             bounds = np.array([(axis.low, axis.high) for axis in cut.axes]).T
-            places = (centre + spray / (to_pixels.m11(), to_pixels.m22()))[:, : len(cut.shown)].clip(*bounds)
+            to_data = inverse(to_pixels)
+            places = (centre + spray * (to_data.m11(), to_data.m22()))[:, : len(cut.shown)].clip(*bounds)
             self._session.apply("Paint", partial(dab, cut=cut, places=places, code=self.choice), self._gesture)
 
     def _paint(self, painter: QPainter, to_pixels: QTransform) -> None:

@@ -70,7 +70,8 @@ def _rows(data: Dataset, inputs: tuple[Input | None, ...], split: Split, target:
     else:
         up = axis_of(data, name, rows)
         values = up.places(data.table, rows)
-    heights = ((values - up.low) / (up.high - up.low))[:, None]
+    with np.errstate(over="ignore"):  # A wild target lies any distance off the axis.
+        heights = ((values - up.low) / (up.high - up.low)).clip(-1e6, 1e6)[:, None]
     points = Points(rows, heights, split.roles[rows] == HELD_OUT, np.zeros(len(rows), np.intp), up, target)
     return points, encode(inputs, data.table, rows)[:, :-1]
 
