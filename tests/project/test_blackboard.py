@@ -222,3 +222,10 @@ def test_a_merged_label_leaves_the_table_and_the_network(epochs):
     assert merged.model.categories("plan") == merged.data.table["plan"].labels == ("basic", "plus", "premium")
     assert merged.data.table["plan"].text(65) == "premium" and merged.fits_data
     assert not epochs or outputs(merged)[:60] == pytest.approx(outputs(before)[:60])
+
+
+def test_scaling_can_be_switched_off_beside_a_huge_target():
+    x = np.linspace(-1, 1, 30)
+    project = start_project(nnbuilder.from_arrays(x[:, None], x * 1e200))
+    unscaled = with_settings(project, scaling="off")
+    assert unscaled.model.predict([[0.5]]) == pytest.approx(project.model.predict([[0.5]]))

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QObject
 
 from nnbuilder.formats.project import file as project_file
+from nnbuilder.project.edits.paint import SKETCH_POINTS
 from nnbuilder.project.unsaved import holds_work
 from tests.ui import faults
 
@@ -114,6 +115,8 @@ class Promises(QObject):
             is_other = not done or done[-1].project is not before or done[-1].label.startswith("Set up")
             is_new = is_adopted or is_other or (not len(project.history.losses) and done[-1].label.startswith("Use "))
             seen = (self._training_rows(project) if project.history.epoch else NO_ROWS) if is_new else self._seen
+        if done and done[-1].label == "Sketch":  # Its new points, which come last, may lie just where old ones did.
+            seen = np.setdiff1d(seen, self._rows(project, project.split.held_out[-SKETCH_POINTS // 2 :]))
         self._note(project, seen)
 
     def _follow_opening(self):

@@ -36,7 +36,7 @@ def with_scaling(project: Project, scaling: str) -> Project:
 
     history, model = project.history, converted(project.model)
     moments = tuple(Moment(epoch, converted(earlier)) for epoch, earlier in history.moments)
-    growth = (_target_scale(project.model) / _target_scale(model)) ** 2
+    growth = min(_target_scale(project.model) / _target_scale(model), 1e100) ** 2
     history = replace(history, losses=history.losses * (1, growth, growth), moments=moments, memory=None)
     return replace(project, model=model, history=history)
 
