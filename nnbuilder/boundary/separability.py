@@ -146,7 +146,7 @@ def _for_values(blocks: _Blocks, rows: Rows) -> Separability:
     data = blocks.data
     output = output_for(data, rows)
     y = np.zeros((len(data.table), len(data.targets)), np.float32)
-    y[rows] = output.encode(data, rows, len(data.targets))
+    y[rows] = output.encode(data, rows, len(data.targets)).clip(-FARTHEST, FARTHEST)
     tame(y, y[rows])
     x, first = next(iter(blocks))
     weights = np.linalg.lstsq(x, y[first])[0]

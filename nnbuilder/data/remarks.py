@@ -52,7 +52,7 @@ def find_remarks(
         (remark for remark in wild if coded.isdisjoint(remark.remedy.keywords["missing_in"].items())), MOST_OF_A_KIND
     )
     for column in features:
-        numeric = sum(map(is_number, column.labels[:20]))
+        numeric = sum(map(is_number, column.labels)) if len(column.labels) <= 40 else 0
         if 2 * numeric >= len(column.labels) > numeric and not (origin and column.name in origin.options.kinds):
             word = next(label for label in column.labels if not is_number(label))
             message = f"{quoted(column.name)} mixes numbers with words such as {quoted(word)}, so it is a category."

@@ -194,3 +194,9 @@ def test_arrays_need_no_heavy_imports():
 def test_free_text_that_was_the_target_is_left_out_again():
     data = load_text("a,b,name\n" + "".join(f"{n % 7},{n % 2},car {n // 2}\n" for n in range(200)), target="name")
     assert "free text" in with_target(data, "b").ignored["name"]
+
+
+@pytest.mark.parametrize("count", [20, 21, 40, 41])
+def test_any_number_of_postcodes_is_no_mix_of_numbers_and_words(count):
+    data = load_text("zip,x,y\n" + "".join(f"0{1000 + row % count},{row % 7},{row % 3 % 2}\n" for row in range(200)))
+    assert data.table["zip"].kind == "category" and not any("mixes" in remark.message for remark in data.remarks)
