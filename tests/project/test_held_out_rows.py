@@ -12,13 +12,14 @@ import pytest
 
 import nnbuilder
 from nnbuilder.data.loading import load
+from nnbuilder.data.samples.catalog import generate_for_shape, make_sample
 from nnbuilder.data.splitting.joining import rows_like
 from nnbuilder.errors import Refusal
 from nnbuilder.formats.opening import open_any
 from nnbuilder.formats.project.file import load_project, save_project
 from nnbuilder.project.document import Project
 from nnbuilder.project.edits.columns import remedied, set_kind, set_role
-from nnbuilder.project.edits.data import open_data, start_project, with_hidden, with_targets
+from nnbuilder.project.edits.data import open_data, regenerated, start_project, with_hidden, with_targets
 from nnbuilder.project.edits.rows import add_rows, hold_out_by, hold_out_table, use_every_row
 from nnbuilder.project.edits.runs import replayed, stops, take_run
 from nnbuilder.project.edits.settings import reset, with_settings
@@ -177,3 +178,15 @@ def test_the_window_and_the_api_give_one_model_for_the_same_seeds(tmp_path, spli
     for ours, theirs in zip(project.network.matrices, model.network.matrices, strict=True):
         np.testing.assert_array_equal(ours, theirs)
     assert replace(project.report(), training=None) == replace(model.report, training=None)
+
+
+@pytest.mark.parametrize("change", [{"classes": 3}, {"rows": 500}])
+@pytest.mark.parametrize("name", ["band", "xor", "ring", None])
+def test_a_sample_that_is_generated_again_holds_out_no_point_that_was_trained_on(name, change):
+    def points(project, rows):
+        return set(zip(*(project.data.table[each].values[rows] for each in project.data.features), strict=True))
+
+    project = start_project(make_sample(name, noise=0) if name else generate_for_shape(9, 2))
+    project = project.with_weights(project.network)
+    after = regenerated(project, **change)
+    assert after.learned and points(project, project.split.training).isdisjoint(points(after, after.split.held_out))

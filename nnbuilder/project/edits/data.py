@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from nnbuilder.data.dataset import Dataset, Task
 from nnbuilder.data.roles import with_role, with_target
-from nnbuilder.data.samples.catalog import SAMPLES, generate_for_shape
+from nnbuilder.data.samples.catalog import SAMPLES, generate_for_shape, regenerate
 from nnbuilder.data.splits import Rows
 from nnbuilder.engine.settings import Settings
 from nnbuilder.model.fitting import new_model, plan_of
@@ -96,6 +96,19 @@ def generate_data(project: Project) -> Project:
     data = generate_for_shape(project.model.layers[0], project.model.layers[-1], task, project.settings.seed)
     settings = _following_the_table(project).settings
     return bind_as_built(Project(project.model, settings, data, fresh_split(data, settings)))
+
+
+def regenerated(project: Project, /, **changes: float) -> Project:
+    """The sample with other noise, rows or classes. What was learned is kept."""
+    data = data_of(project)
+    if (
+        project.learned
+        and data.recipe
+        and any(getattr(data.recipe, name) != changes[name] for name in changes.keys() - {"noise"})
+    ):
+        # With the same seed, points that were trained on could come again in the places of held-out ones.
+        changes["seed"] = data.recipe.seed + 1
+    return update_data(project, regenerate(data, **changes))
 
 
 def with_targets(project: Project, names: Sequence[str]) -> Project:

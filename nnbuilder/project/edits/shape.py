@@ -8,7 +8,6 @@ from msgspec.structs import replace as replace_fields
 from nnbuilder import limits
 from nnbuilder.boundary.soften import softened
 from nnbuilder.data.painting import with_class_count
-from nnbuilder.data.samples.catalog import regenerate
 from nnbuilder.engine import edits
 from nnbuilder.engine.activations import HIDDEN_ACTIVATIONS
 from nnbuilder.engine.network import Network
@@ -20,7 +19,7 @@ from nnbuilder.model.outputs import Classes, Output, Values, output_for
 from nnbuilder.model.pieces import column_runs, input_name
 from nnbuilder.model.suggestion import suggest
 from nnbuilder.project.document import Change, Project, data_of
-from nnbuilder.project.edits.data import update_data, use_column, with_targets
+from nnbuilder.project.edits.data import regenerated, update_data, use_column, with_targets
 from nnbuilder.project.edits.inputs_outputs import fit_outputs, insert_inputs, keep_inputs, remove_inputs
 
 
@@ -293,7 +292,8 @@ def _with_classes(project: Project, count: int) -> Project | None:
     if data is None or data.task != "classification":
         return None
     try:
-        data = with_class_count(data, count) if data.painted else regenerate(data, classes=count)
+        if data.painted:
+            return fit_outputs(update_data(project, with_class_count(data, count)))
+        return fit_outputs(regenerated(project, classes=count))
     except Refusal:
         return None
-    return fit_outputs(update_data(project, data))

@@ -4,9 +4,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QGridLayout, QMenu, QWidget
 
-from nnbuilder.data.samples.catalog import SAMPLES, regenerate
-from nnbuilder.project.document import Project, data_of
-from nnbuilder.project.edits.data import update_data
+from nnbuilder.data.samples.catalog import SAMPLES
+from nnbuilder.project.edits.data import regenerated
 from nnbuilder.project.edits.settings import reset, waits_for_reset, with_settings
 from nnbuilder.ui.files.samples import choose_sample
 from nnbuilder.ui.files.split_button import SplitButton
@@ -124,8 +123,4 @@ class DataPanel(QWidget):
                 session.notify(Notice(text, {"Reset now": partial(session.apply_slow, "Reset", reset)}, False))
             return
         value = position / 100 if name == "noise" else ROW_COUNTS[position] if name == "rows" else position
-
-        def regenerated(project: Project) -> Project:
-            return update_data(project, regenerate(data_of(project), **{name: value}))
-
-        session.apply(f"Change the {name}", regenerated, gesture)
+        session.apply(f"Change the {name}", partial(regenerated, **{name: value}), gesture)
