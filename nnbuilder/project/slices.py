@@ -158,6 +158,7 @@ def _axis_from_model(model: Model, name: str) -> Axis:
     return Axis(name, -2.5, 2.5, 0)
 
 
+@np.errstate(all="ignore")
 def _most_telling(data: Dataset, rows: Rows, names: list[str], columns: Mapping[str, Axis]) -> list[str]:
     """The three number columns that say most about the target, each given those before it."""
     numbers = _varied(data, rows, [name for name in names if columns[name].is_number])
@@ -172,6 +173,7 @@ def _most_telling(data: Dataset, rows: Rows, names: list[str], columns: Mapping[
     spans = [(columns[name].low, columns[name].high) for name in numbers]
     low, high = np.array(spans).T
     x = np.nan_to_num((np.array([data.table[name].values[rows] for name in numbers]).T - low) / (high - low), nan=0.5)
+    x = x.clip(-10, 10)  # A wild cell lies any distance off its axis.
     x, y = x - x.mean(0), (y - y.mean(0)) / (np.abs(y).max() or 1)
     picked: list[int] = []
     for _ in range(3):

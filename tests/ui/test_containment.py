@@ -30,7 +30,7 @@ PLACES = {
 @pytest.mark.parametrize("place", PLACES)
 def test_an_exception_is_told_and_the_work_goes_on(user, monkeypatch, place):
     def fail(*_, **__):
-        raise KeyError("unforeseen")
+        {}["unforeseen"]  # PySide6 takes an error that is raised in C worse than one from `raise`.
 
     window = user.window
     step(user)
@@ -59,7 +59,7 @@ def test_an_exception_is_told_and_the_work_goes_on(user, monkeypatch, place):
     assert said(user) == ""
 
 
-def test_every_override_that_answers_qt_is_shielded():
+def test_every_event_handler_and_every_override_that_answers_qt_is_shielded():
     modules = [import_module(found.name) for found in walk_packages(nnbuilder.ui.__path__, "nnbuilder.ui.")]
     kinds = {kind for module in modules for kind in vars(module).values() if isinstance(kind, type)}
     bare = {
@@ -67,6 +67,8 @@ def test_every_override_that_answers_qt_is_shielded():
         for kind in kinds
         if issubclass(kind, QObject) and kind.__module__.startswith("nnbuilder")
         for name, method in vars(kind).items()
-        if name in ANSWERS_ON_FAILURE and hasattr(super(kind, kind), name) and not hasattr(method, "__wrapped__")
+        if (name in ANSWERS_ON_FAILURE or name.endswith("Event"))
+        and hasattr(super(kind, kind), name)
+        and not hasattr(method, "__wrapped__")
     }
     assert not bare

@@ -12,6 +12,7 @@ from nnbuilder.model.units import has_scaled_targets
 from nnbuilder.project.edits.runs import pins_of
 from nnbuilder.project.kept import KeptRun
 from nnbuilder.ui.kit.controls import Button, Card, describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.score_pair import ScorePair
 from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
@@ -66,6 +67,7 @@ class LossCard(Card):
         self._fit_ranges()
         self._layer.update()
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         if self.curves:
             self._fit_ranges()

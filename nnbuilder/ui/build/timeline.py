@@ -10,7 +10,7 @@ from nnbuilder.model.names import shape_text
 from nnbuilder.project.edits.runs import pin_run, pins_of, replayed, stops, unpin_runs
 from nnbuilder.project.history import History
 from nnbuilder.ui.kit.controls import Button, Slider, Tips
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.layouts import row
 from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import THEME
@@ -27,6 +27,7 @@ class MarkedSlider(Slider):
         self.history = History()
         Tips(self, lambda point: self.marks_at(point.x()))
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)
         if self.history.marks:

@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnbuilder.model.names import node_name
 from nnbuilder.ui.draw.deducer import Deducer
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.diagram.layout import MARGIN, lay_out
 from nnbuilder.ui.plots.diagram.painter import Diagram, Looks
@@ -25,16 +25,20 @@ class DiagramView(QWidget):
         deducer.answered.connect(self._lay_out)
         deducer.lit_changed.connect(self.update)
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         self._lay_out()
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         node = self.diagram.layout.node_at(event.position()) if self.diagram else None
         self._deducer.light(node.id if node and node.level else None)
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self._deducer.light(None)
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         answer, lit = self._deducer.answer, self._deducer.lit
         if self.diagram and answer and answer.model:

@@ -11,6 +11,7 @@ from nnbuilder.model.names import counted
 from nnbuilder.ui.draw.deducer import Deducer
 from nnbuilder.ui.draw.plot import KEYS, DrawPlot
 from nnbuilder.ui.kit.controls import Button, Card, Choice, Label, Readout, Slider
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import row
 from nnbuilder.ui.kit.text_size import Resizer, fix_width
 from nnbuilder.ui.kit.theme import THEME, scaled
@@ -63,6 +64,7 @@ class DrawingCard(Card):
             signal.connect(self._show_findings)
         self.pen.changed.connect(self._show_hint)
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         self._fit_words()
 

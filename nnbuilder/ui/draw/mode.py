@@ -17,6 +17,7 @@ from nnbuilder.ui.draw.drawing_card import DrawingCard
 from nnbuilder.ui.draw.network_card import NetworkCard
 from nnbuilder.ui.files.samples import choose_sample
 from nnbuilder.ui.kit.controls import Button, Card, Label
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, row, splitter
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.context import Context
@@ -84,9 +85,11 @@ class DrawMode(QStackedWidget):
     def train_from_random(self) -> None:
         self._put(USE_SHAPE, from_random, self._context.trainer.train)
 
+    @shielded
     def showEvent(self, event: QEvent) -> None:
         self.plot.setFocus()
 
+    @shielded
     def hideEvent(self, event: QEvent) -> None:
         self.pen.lift()
 

@@ -11,6 +11,7 @@ from nnbuilder.ui.draw.diagram_view import DiagramView
 from nnbuilder.ui.draw.pen import Pen
 from nnbuilder.ui.draw.reasons_view import ReasonsView
 from nnbuilder.ui.kit.controls import Button, Card, Check, Label, Readout
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import scaled
@@ -73,6 +74,7 @@ class NetworkCard(Card):
         deducer.answered.connect(self.refresh)
         pen.changed.connect(self.refresh)
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         """In a narrow pane, the first button stands above the other two."""
         needed = sum(button.sizeHint().width() + 16 for button in (self.use, self.soften, self.restart))

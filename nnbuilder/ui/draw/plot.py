@@ -16,6 +16,7 @@ from nnbuilder.ui.draw.answer import Answer, Area
 from nnbuilder.ui.draw.deducer import Deducer
 from nnbuilder.ui.draw.pen import SEGMENT_REACH, Pen
 from nnbuilder.ui.kit.controls import as_menu_text
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ARROWS
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
@@ -74,35 +75,42 @@ class DrawPlot(Plot):
             return None
         return next((area for area, _, box in ink.chips(answer, self.to_pixels()) if box.contains(*at)), None)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
         if event.button() == Qt.MouseButton.LeftButton:
             self._press()
 
+    @shielded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         """The first click has been dealt with. If that closed or ended a stroke, the second must do no more."""
         if self.pen.draft or self.chip_under():
             self.mousePressEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         pixel = np.array([event.position().x(), event.position().y()])
         is_on = self._deducer.board and (self.pen.trail or np.abs(self.within(pixel) - pixel).max() <= SEGMENT_REACH)
         self.uses_keys = False
         self.pen.move(pixel if is_on else None, snaps=not event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.pen.release()
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         if not (self.uses_keys or self.pen.trail or self.context_menu.isVisible()):
             self.pen.move(None)
             self._deducer.light(None)
 
+    @shielded
     def focusInEvent(self, event: QFocusEvent) -> None:
         if event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self._step((0, 0))
 
+    @shielded
     def focusOutEvent(self, event: QFocusEvent) -> None:
         if self.uses_keys and event.reason() != Qt.FocusReason.PopupFocusReason:
             self.uses_keys = False
@@ -110,6 +118,7 @@ class DrawPlot(Plot):
             self.pen.move(None)
             self._deducer.light(None)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, hand = Key(event.key()), self.pen
         if key in ARROWS:
@@ -128,6 +137,7 @@ class DrawPlot(Plot):
         else:
             event.ignore()
 
+    @shielded
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         hand, menu = self.pen, self.context_menu
         if hand.is_busy or hand.at is None:

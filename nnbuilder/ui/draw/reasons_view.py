@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from nnbuilder.model.names import node_name
 from nnbuilder.ui.draw.deducer import Deducer
 from nnbuilder.ui.kit.controls import as_html
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import ARROWS
 from nnbuilder.ui.kit.theme import THEME, faded, font
 from nnbuilder.ui.plots.base import pen
@@ -52,23 +52,29 @@ class ReasonsView(QWidget):
         THEME.resized.connect(self._lay_out)
         deducer.lit_changed.connect(self.update)
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         self._lay_out()
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         tag = next((tag for tag in self.tags if tag.box.contains(event.position().toPoint())), None)
         self._deducer.light(tag.node if tag else None)
         self.setToolTip(as_html(tag.tip) if tag and tag.tip else "")
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self._deducer.light(None)
 
+    @shielded
     def focusInEvent(self, event: QEvent) -> None:
         self._deducer.light(self.tags[0].node if self.tags else None)
 
+    @shielded
     def focusOutEvent(self, event: QEvent) -> None:
         self._deducer.light(None)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         step, nodes = sum(ARROWS.get(event.key(), ())), [tag.node for tag in self.tags]
         if not (step and nodes):
@@ -79,6 +85,7 @@ class ReasonsView(QWidget):
         self.stepped_to.emit(tag.box.x(), tag.box.center().y())
         QToolTip.showText(self.mapToGlobal(tag.box.bottomLeft()), as_html(tag.tip) if tag.tip else "", self)
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             painter.setRenderHint(painter.RenderHint.Antialiasing)

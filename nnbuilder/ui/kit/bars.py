@@ -50,9 +50,11 @@ class Bars(QWidget):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._choose(int(event.position().y() // self._pitch))
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := {Qt.Key.Key_Up: -1, Qt.Key.Key_Down: 1}.get(Qt.Key(event.key())):
             self._choose(next((place for place, bar in enumerate(self.bars) if bar.is_bold), -1) + step)
@@ -71,6 +73,7 @@ class Bars(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(160, scaled(PITCH) * len(self.bars))
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, pitch = THEME.colors, self._pitch
         with painting(self) as painter:

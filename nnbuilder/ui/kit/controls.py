@@ -118,10 +118,12 @@ class Readout(Label):
     def minimumSizeHint(self) -> QSize:
         return self.sizeHint()
 
+    @shielded
     def enterEvent(self, event: Any) -> None:
         is_cut = self.fontMetrics().horizontalAdvance(self._text) > self.width()
         self.setToolTip(as_html(self.more or self._text) if is_cut or self.more else "")
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             if self.color:
@@ -181,10 +183,12 @@ class Choice(QComboBox):
             self.addItems(list(options.values()))
         self.setCurrentIndex(list(options).index(current) if current in options else -1)
 
+    @shielded
     def showPopup(self) -> None:
         self.view().setMinimumWidth(min(self.view().sizeHintForColumn(0) + 28, 420))
         super().showPopup()
 
+    @shielded
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()  # Scrolling past must not change the network.
 
@@ -212,6 +216,7 @@ class Slider(QSlider):
             self.setValue(value)
             self.blockSignals(False)
 
+    @shielded
     def mousePressEvent(self, event: Any) -> None:
         self.gesture = object()
         along = (event.position().x() - 7) / max(self.width() - 14, 1)
@@ -220,10 +225,12 @@ class Slider(QSlider):
             self.setValue(round(self.minimum() + along * (self.maximum() - self.minimum())))
         super().mousePressEvent(event)
 
+    @shielded
     def mouseReleaseEvent(self, event: Any) -> None:
         super().mouseReleaseEvent(event)
         self.gesture = None
 
+    @shielded
     def wheelEvent(self, event: QWheelEvent) -> None:
         event.ignore()
 

@@ -46,6 +46,7 @@ class Field(QLineEdit):
             return event.key() == Qt.Key.Key_E or (is_undo and not self.isModified())
         return False
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Space and not (self._is_list and self.text()):
             event.ignore()
@@ -73,6 +74,7 @@ class NumberField(Field):
             self.setText(self._shown)
             self.setCursorPosition(0)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() == Qt.Key.Key_Escape:
             self.setText(self._shown)

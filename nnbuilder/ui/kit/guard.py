@@ -23,7 +23,8 @@ ANSWERS_ON_FAILURE = {
     "data": None,
     "headerData": None,
 }
-"""The methods whose answer Qt waits for. An override of one must be `shielded`."""
+"""The methods whose answer Qt waits for. An override of one must be `shielded`, and so must an event handler:
+on Python 3.11, PySide6 crashes if one lets out an error that was raised in C, such as an IndexError."""
 
 
 @contextmanager

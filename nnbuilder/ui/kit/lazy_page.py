@@ -8,6 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QPaintEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import column
 
 
@@ -35,11 +36,13 @@ class LazyPage(QWidget):
             content.show()
         return content
 
+    @shielded
     def showEvent(self, event: QShowEvent) -> None:
         # At start-up the window paints first, and the open tab follows a moment later.
         if (handle := self.window().windowHandle()) and handle.isExposed():
             self._fill()
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         if not self._layout.count():
             QTimer.singleShot(1, self, self._fill)

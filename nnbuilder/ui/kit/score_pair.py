@@ -44,6 +44,7 @@ class ScorePair(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(20, self.fontMetrics().height())
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         self._share_room()
 

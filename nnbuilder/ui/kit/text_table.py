@@ -198,6 +198,7 @@ class TextTable(QTableView):
                 painter.drawText(box.adjusted(4, 0, -6, 0), _RIGHT if cells.is_number(column) else _LEFT, shown)
             left += width
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         before = self.currentIndex()
         if event.key() in (Qt.Key.Key_Space, Qt.Key.Key_Escape):
@@ -213,6 +214,7 @@ class TextTable(QTableView):
         """What the Enter key does."""
         self._choose(index)
 
+    @shielded
     def keyboardSearch(self, search: str) -> None:
         if self.cells.rows <= 5_000:  # Qt would read every row.
             super().keyboardSearch(search)

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QScrollArea, QSizePolicy, QWidg
 from nnbuilder.lessons.checks import Finding
 from nnbuilder.lessons.lesson import MOST_CHECKS, Step
 from nnbuilder.ui.kit.controls import Button, Label, Readout, describe
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.text_size import Resizer, fix_width
 from nnbuilder.ui.kit.theme import THEME, scaled
@@ -30,6 +30,7 @@ class StepSegments(QWidget):
         self.done: Sequence[bool] = ()
         self.current = 0
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             colors, gap = THEME.colors, 3

@@ -14,6 +14,7 @@ from PySide6.QtWidgets import QWidget
 from nnbuilder.engine.calls import Array
 from nnbuilder.explain.surfaces import NO_QUADS
 from nnbuilder.model.axis import Axis
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ARROWS
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import pen, polyline
@@ -93,17 +94,21 @@ class Turntable(QWidget):
     def click(self, point: QPointF) -> None:
         """A press and release with no drag between."""
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._last = event.position()
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         step, self._last = (event.position() - self._last) * DRAG_DEGREES, event.position()
         self._look(self.camera.moved(step.x(), step.y()))
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if (event.position() - self._pressed).manhattanLength() < 4:
             self.click(event.position())
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if turn := ARROWS.get(event.key()):
             self._look(self.camera.moved(turn[0] * KEY_DEGREES, turn[1] * KEY_DEGREES))

@@ -18,7 +18,7 @@ from nnbuilder.errors import Progress
 from nnbuilder.project.document import Project
 from nnbuilder.ui.kit.bars import Bar, Bars
 from nnbuilder.ui.kit.controls import Button, Label, Readout, describe
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import ARROWS, paint_focus_ring
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.theme import THEME
@@ -89,6 +89,7 @@ class PadSurface(QWidget):
         side = min(self.width(), self.height()) - 2
         return QRectF(1, (self.height() - side) / 2, side, side)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._is_down = self._uses_keys = False
         if event.button() == Qt.MouseButton.RightButton:
@@ -96,14 +97,17 @@ class PadSurface(QWidget):
         else:
             self.mouseMoveEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             place = (event.position() - self.area.topLeft()) / self.area.width()
             self._move(place.x(), place.y(), is_drawing=True)
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._is_down = False
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if step := ARROWS.get(event.key()):
             self._uses_keys, is_drawing = True, bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
@@ -114,6 +118,7 @@ class PadSurface(QWidget):
         else:
             event.ignore()
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, area = THEME.colors, self.area
         to_pixels = QTransform(area.width(), 0, 0, area.width(), area.left(), area.top())
@@ -164,6 +169,7 @@ class InkImage(QWidget):
         self.ink = ink
         self.update()
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         side = min(self.width(), self.height())
         with painting(self) as painter:

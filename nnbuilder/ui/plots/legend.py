@@ -61,9 +61,11 @@ class Legend(QWidget):
     def sizeHint(self) -> QSize:
         return QSize(100, int(max((box.bottom() for _, _, box in self._placed()), default=scaled(LINE_HEIGHT))))
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         self.updateGeometry()
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)

@@ -16,6 +16,7 @@ from nnbuilder.model.axis import Axis
 from nnbuilder.model.inputs import LARGEST
 from nnbuilder.model.metrics import ClassMetrics, ValueMetrics
 from nnbuilder.ui.kit.controls import describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.text_table import MOST_FITTED, ROW_HEIGHT, Cells, TextTable, row_number
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
@@ -166,6 +167,7 @@ class AgreementPlot(Plot):
         self._dots.show_dots(self.places, [style] * len(some), 4 if len(some) <= 400 else 3)
         self._layer.update()
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (dot := dot_at(in_pixels(self.places, self.to_pixels()), event.position())) is not None:
             self.row_clicked.emit(int(self.rows[dot]))

@@ -13,6 +13,7 @@ from nnbuilder.model.axis import Axis
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import node_name, shortened
 from nnbuilder.model.outputs import Values
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.plots.base import Plot, in_pixels, inverse, pen, polyline
 from nnbuilder.ui.plots.dots import DotsLayer
@@ -110,6 +111,7 @@ class RegionPlot(Plot):
         dot = dot_at(in_pixels(self.points.places, self.to_pixels()), pixel, self.points.is_hidden)
         return None if dot is None else int(self.points.rows[dot])
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = self.data_point(event)
         if self.frame is None or not self.frame.cut.shown or not self.view_box.viewRect().contains(point):
@@ -118,9 +120,11 @@ class RegionPlot(Plot):
         if self._dragging is None and event.button() == Qt.MouseButton.LeftButton:
             self.clicked.emit(point, self.row_at(event.position()))
 
+    @shielded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = self.data_point(event)
         is_inside = self.view_box.viewRect().contains(point)
@@ -130,15 +134,18 @@ class RegionPlot(Plot):
             self.line_hovered.emit(self.line_at(event.position()) if is_inside else None)
         self.pointer_moved.emit(point if is_inside else None)
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         tool, self._dragging = self._dragging, None
         if tool:
             tool.release(self.data_point(event), event)
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self.line_hovered.emit(None)
         self.pointer_moved.emit(None)
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         super().resizeEvent(event)
         if frame := self.__dict__.get("frame"):  # pyqtgraph resizes the widget before this class has set it up.

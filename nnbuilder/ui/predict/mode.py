@@ -36,6 +36,7 @@ from nnbuilder.results.verdict import rule_of
 from nnbuilder.ui.kit.bars import LEAST_PITCH, PITCH, Bar, Bars
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Button, Card, Choice, Label, Readout
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, column, row, splitter
 from nnbuilder.ui.kit.text_size import fix_font
 from nnbuilder.ui.kit.theme import THEME, Colors, scaled
@@ -112,6 +113,7 @@ class PredictMode(Blankable):
         self.pad.wipe()
         self._take_cells(cells, row)
 
+    @shielded
     def showEvent(self, event: QShowEvent) -> None:
         choices = self.pad.sheet, *self.form.fields.values()
         next((each for each in choices if each.isVisible() and not isinstance(each, Choice)), self).setFocus()

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QWidget
 
 from nnbuilder.results.graph import Graph, Ink, Series
 from nnbuilder.ui.kit.controls import describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import column
 from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.plots.base import FARTHEST_PIXEL, Plot, in_pixels, inverse, pen, polyline
@@ -34,9 +35,11 @@ class GraphPlot(Plot):
             self.axes["left"].setWidth(0.9 * widest + 8 + 18 * bool(graph.up.title))
         self._layer.update()
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             self.pointed.emit(inverse(self.to_pixels()).map(event.position()))

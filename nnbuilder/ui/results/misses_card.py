@@ -9,6 +9,7 @@ from nnbuilder.model.names import counted
 from nnbuilder.results.findings import Findings
 from nnbuilder.results.graphs import misses_graph, time_graph
 from nnbuilder.ui.kit.controls import Button, Card, Choice, Readout, Segmented
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import row
 from nnbuilder.ui.plots.base import PICTURE
 from nnbuilder.ui.plots.metric_views import AgreementPlot, ConfusionTable
@@ -50,6 +51,7 @@ class MissesCard(Card):
         if not (before and found and before.metrics is found.metrics):  # Later findings come with the same misses.
             self._show()
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.confusion.fit(self.width() - 24, self.height() - 66)
 

@@ -11,6 +11,7 @@ from nnbuilder.results.findings import Findings
 from nnbuilder.results.graphs import curves_graph
 from nnbuilder.results.runs import RunLine, as_text, conclusion_of, headers_of
 from nnbuilder.ui.kit.controls import Button, Card, Readout, Segmented, describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import row
 from nnbuilder.ui.kit.text_table import Cells, TextTable
 from nnbuilder.ui.kit.theme import THEME
@@ -56,6 +57,7 @@ class RunsCard(Card):
         self.lines = lines
         self._show()
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 

@@ -16,6 +16,7 @@ from nnbuilder.results.findings import Findings
 from nnbuilder.results.graphs import OF_TWO_CLASSES
 from nnbuilder.results.threshold import Ranking, nudged, rounded
 from nnbuilder.ui.kit.controls import Button, Card, Label, Readout, Segmented, as_menu_text
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.text_size import fix_height, fix_width
 from nnbuilder.ui.plots.metric_views import ConfusionTable
@@ -80,6 +81,7 @@ class ThresholdCard(Card):
         self.choosing = threshold
         self._show()
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self._found and (step := STEPS.get(Qt.Key(event.key()))):
             self.choose(nudged(self._threshold(self._found), step))

@@ -7,6 +7,7 @@ from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap, QResizeEvent
 from PySide6.QtWidgets import QFrame, QWidget
 
 from nnbuilder.ui.kit.controls import Button, Label, Segmented, Slider, describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, row
 from nnbuilder.ui.kit.text_size import fix_width
 from nnbuilder.ui.kit.theme import THEME, scaled
@@ -62,6 +63,7 @@ class Toolbar(QFrame):
         self.all_panes.setVisible(is_alone)
         self._fit()
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 

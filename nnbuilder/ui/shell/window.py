@@ -76,6 +76,7 @@ class MainWindow(QMainWindow):
         Resizer(self, self._grow_with_text)
         self._focus_work()
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """Keys that the focused control had no use for."""
         if event.key() == Qt.Key.Key_Space and not event.isAutoRepeat():
@@ -103,19 +104,23 @@ class MainWindow(QMainWindow):
         stops[(stops.index(focused) + (1 if forward else -1)) % len(stops)].setFocus(reason)
         return True
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._show_sidebar()
 
+    @shielded
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
             event.acceptProposedAction()
 
+    @shielded
     def dropEvent(self, event: QDropEvent) -> None:
         path = next(url.toLocalFile() for url in event.mimeData().urls() if url.isLocalFile())
         event.acceptProposedAction()
         # After the drop has ended, so that a question about unsaved work does not hold up the other program.
         QTimer.singleShot(0, self, partial(self.files.open, path))
 
+    @shielded
     def closeEvent(self, event: QCloseEvent) -> None:
         if not (self.context.actions.typing.settle() and self.files.may_close()):
             event.ignore()

@@ -8,6 +8,7 @@ import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QTransform
 
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ARROWS, ENTER
 from nnbuilder.ui.kit.theme import THEME, faded, font
 from nnbuilder.ui.plots.base import Plot, pen, polyline
@@ -76,19 +77,23 @@ class Chart(Plot):
     def dots(self) -> Sequence[Dot]:
         return next(reversed(list(self.figure.series.values())), ())
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self._nearest(event.position())
         self.viewport().setCursor(Qt.CursorShape.ArrowCursor if index is None else Qt.CursorShape.PointingHandCursor)
         if index is not None and index != self.current:
             self.pointed.emit(index)
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton and (index := self._nearest(event.position())) is not None:
             self.taken.emit(index)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         order, key = [dot.index_of_result for dot in sorted(self.dots, key=lambda dot: dot.x)], Qt.Key(event.key())
         if key in ENTER and self.current in order:

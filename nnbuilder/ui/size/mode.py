@@ -6,6 +6,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
 from nnbuilder.ui.kit.controls import Segmented
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import GUTTER, STRETCH, column, row
 from nnbuilder.ui.kit.lazy_page import LazyPage, Part
 from nnbuilder.ui.state.context import Context
@@ -46,6 +47,7 @@ class SizeMode(QWidget):
             self._stack.addWidget(page)
         self.setLayout(column(row(self.switch, STRETCH), self._stack, spacing=GUTTER))
 
+    @shielded
     def showEvent(self, event: QShowEvent) -> None:
         page = self._chosen
         self._show_page(page or self.pages["size.best" if self._has_table else "size.search"])

@@ -17,7 +17,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QWidget
 
 from nnbuilder.ui.kit.controls import Tips, describe
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import ARROWS, ENTER
 from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.base import pen
@@ -84,6 +84,7 @@ class TileGrid(QWidget):
         # The first row, with no hidden layer, has no width. So the columns' labels stand below it.
         return [cell.translated(tile.column * width, tile.row * height + top * (tile.row > 0)) for tile in self.tiles]
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             painter.setRenderHints(QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform)
@@ -99,6 +100,7 @@ class TileGrid(QWidget):
                 if tile.badge:
                     _paint_badge(painter, tile.badge, box)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         index = self._tile_at(event.position())
         can_take = index is not None and self.tiles[index].can_take
@@ -106,22 +108,28 @@ class TileGrid(QWidget):
         if index is not None and index != self.current:
             self.pointed.emit(index)
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self.pointed.emit(None)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = self._tile_at(event.position()) if event.button() == Qt.MouseButton.LeftButton else None
 
+    @shielded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self._pressed = None
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed == self._tile_at(event.position()):
             self._take(self._pressed)
 
+    @shielded
     def focusInEvent(self, event: QEvent) -> None:
         self.pointed.emit(self.current or 0)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key = Qt.Key(event.key())
         if key in ENTER:

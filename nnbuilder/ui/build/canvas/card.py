@@ -42,10 +42,12 @@ class ZoomArea(QScrollArea):
     def fit(self) -> None:
         self.zoom_by(0)
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._resize_canvas()
         super().resizeEvent(event)
 
+    @shielded
     def wheelEvent(self, event: QWheelEvent) -> None:
         if event.modifiers() & Qt.KeyboardModifier.ControlModifier:
             self.zoom_by(ZOOM_STEP ** (event.angleDelta().y() / 240), event.position())

@@ -29,7 +29,7 @@ from nnbuilder.ui.build.canvas.hints import paint_empty_hints, tooltip_for
 from nnbuilder.ui.build.canvas.mime import from_mime
 from nnbuilder.ui.build.canvas.preview import DropPreview, paint_caption, paint_target, preview_of
 from nnbuilder.ui.kit.controls import Tips, describe
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import ARROWS, ENTER
 from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.plots.diagram.layout import CONTROL_HEIGHT, TITLE_HEIGHT, Layout, group_ids, lay_out
@@ -94,6 +94,7 @@ class Canvas(QWidget):
         painter.fillRect(self.rect(), THEME.colors.surface)
         Diagram(model, layout).paint(painter, model, Looks(self._live.frame.pictures))
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         model, selection, preview = self._session.project.model, self._selection, self.preview
         with painting(self) as painter:
@@ -109,25 +110,31 @@ class Canvas(QWidget):
                 within = QRectF(self.visibleRegion().boundingRect())
                 paint_caption(painter, preview.text, self._cursor, within, preview.is_refused)
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.arrange()
 
+    @shielded
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         event.setAccepted(from_mime(event.mimeData()) is not None)
 
+    @shielded
     def dragMoveEvent(self, event: QDragMoveEvent) -> None:
         if dragged := from_mime(event.mimeData()):
             self._hover_with(dragged, event.position())
             event.acceptProposedAction()
 
+    @shielded
     def dragLeaveEvent(self, event: QDragLeaveEvent) -> None:
         self._end_drag()
 
+    @shielded
     def dropEvent(self, event: QDropEvent) -> None:
         if dragged := from_mime(event.mimeData()):
             self._drop(dragged, event.position())
             event.acceptProposedAction()
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         node, column = self.resting.node_at(point), self.resting.column_at(point)
@@ -139,6 +146,7 @@ class Canvas(QWidget):
         elif column and self._is_on_title(point):
             self._pressed = point, PlacedLayer(column.level)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position()
         if self._pressed is None:
@@ -149,17 +157,21 @@ class Canvas(QWidget):
             self.setCursor(Qt.CursorShape.ClosedHandCursor)
             self._hover_with(self._pressed[1], point)
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         if self._pressed and self.preview:
             self._drop(self._pressed[1], event.position())
         self._end_drag()
 
+    @shielded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.open_menu(event.position())
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self._selection.hover(None)
 
+    @shielded
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         selected = self.resting.standing_for(self._selection.selected)
         by_key = event.reason() == QContextMenuEvent.Reason.Keyboard
@@ -179,6 +191,7 @@ class Canvas(QWidget):
         menu.popup(self.mapToGlobal(point.toPoint()))
         return menu
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, modifiers = Qt.Key(event.key()), event.modifiers()
         is_shifted = bool(modifiers & Qt.KeyboardModifier.ShiftModifier)
@@ -198,6 +211,7 @@ class Canvas(QWidget):
         else:
             event.ignore()
 
+    @shielded
     def focusInEvent(self, event: QFocusEvent) -> None:
         by_key = event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         if by_key and self._selection.selected is None:

@@ -12,6 +12,7 @@ from nnbuilder.data.splits import HELD_OUT
 from nnbuilder.explain.row_map import RowMap, map_of
 from nnbuilder.project.document import Project, data_of
 from nnbuilder.ui.kit.controls import describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.theme import THEME, faded
 from nnbuilder.ui.plots.base import Plot, in_pixels, pen, polyline
 from nnbuilder.ui.plots.dots import DotsLayer, ring
@@ -38,6 +39,7 @@ class MapView(Plot):
         self.feed = Feed(self, self._session, self._plan, self._take, milliseconds=80, follows=self._live.framed)
         self._selection.row_changed.connect(self._repaint)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if self.shown and self.shown[0].data is self._session.project.data:
             row_map = self.shown[1]

@@ -11,7 +11,7 @@ from nnbuilder.explain.neuron_boundaries import Pieces
 from nnbuilder.model.model import Model
 from nnbuilder.model.names import node_name
 from nnbuilder.ui.kit.controls import describe
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import pen, polyline
 from nnbuilder.ui.render.shading import neuron_colors
@@ -36,18 +36,23 @@ class PieceTiles(QWidget):
         self._shown = model, pieces
         self._arrange()
 
+    @shielded
     def resizeEvent(self, event: object) -> None:
         self._arrange()
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self._selection.hover(self._node_at(event.position()))
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._selection.select(self._node_at(event.position()))
 
+    @shielded
     def leaveEvent(self, event: QEvent) -> None:
         self._selection.hover(None)
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             if self._shown:

@@ -12,7 +12,7 @@ from nnbuilder.ui.build.regions.marks import Focus
 from nnbuilder.ui.build.regions.overlay import tints_of
 from nnbuilder.ui.build.regions.solid_scene import Staged, stage
 from nnbuilder.ui.kit.controls import describe
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import paint_focus_ring
 from nnbuilder.ui.kit.theme import THEME, font, scaled
 from nnbuilder.ui.plots.box import BoxPainter, Camera, Turntable
@@ -55,6 +55,7 @@ class SolidView(Turntable):
         if (dot := dot_at(self.pixels, point, staged.points.is_hidden)) is not None:
             self._selection.pick_row(int(staged.points.rows[dot]))
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             if (staged := self.staged) is None:

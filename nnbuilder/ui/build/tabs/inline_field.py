@@ -48,6 +48,7 @@ class InlineField(Field):
             self._home.setFocus()
         self.hide()
 
+    @shielded
     def hideEvent(self, event: QHideEvent) -> None:
         self._take = None
         self.hide()

@@ -17,6 +17,7 @@ from nnbuilder.project.document import Project, data_of
 from nnbuilder.ui.build.regions.pane import RegionsCard
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Choice, Readout, Segmented, steady_width
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import column, row, splitter
 from nnbuilder.ui.kit.text_table import Cells, TextTable
 from nnbuilder.ui.plots.base import PICTURE
@@ -70,6 +71,7 @@ class MetricsTab(Blankable):
         self._session.edited.connect(self._drop_other_data)
         self.feed = Feed(self, self._session, self._plan, self._take, milliseconds=REFRESH_MILLISECONDS, rest=4)
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_confusion()
 

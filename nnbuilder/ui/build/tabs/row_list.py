@@ -102,6 +102,7 @@ class RowList(QAbstractScrollArea):
             self.selection.hover(target)
         self._lit = target
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, hovered = THEME.colors, self.selection.hovered
         with painting(self.viewport()) as painter:
@@ -117,6 +118,7 @@ class RowList(QAbstractScrollArea):
                 if is_current:
                     paint_focus_ring(painter, box)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, room = Qt.Key, self._room()
         moves = {key.Key_Up: -1, key.Key_Down: 1, key.Key_PageUp: -room, key.Key_PageDown: room}
@@ -126,6 +128,7 @@ class RowList(QAbstractScrollArea):
         else:
             event.ignore()
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.light(self.row_at(event.position()))
 
@@ -135,16 +138,20 @@ class RowList(QAbstractScrollArea):
             self.light(None)
         return super().viewportEvent(event)
 
+    @shielded
     def focusInEvent(self, event: QFocusEvent) -> None:
         self.viewport().update()
 
+    @shielded
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.light(None)
         self.viewport().update()
 
+    @shielded
     def hideEvent(self, event: QHideEvent) -> None:
         self.light(None)
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_scroll_bar()
 

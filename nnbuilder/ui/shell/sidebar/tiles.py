@@ -36,6 +36,7 @@ class TileButton(Button):
     def paint_picture(self, painter: QPainter, box: QRectF) -> None:
         raise NotImplementedError
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         colors, box = THEME.colors, QRectF(self.rect()).adjusted(1, 1, -1, -1)
         with painting(self) as painter:
@@ -84,10 +85,12 @@ class NodeTile(TileButton):
         painter.setBrush(QColor(colors.surface))
         painter.drawRoundedRect(square, side / 4, side / 4)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._pressed = event.position().toPoint()
         super().mousePressEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (
             self.isDown()

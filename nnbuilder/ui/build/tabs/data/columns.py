@@ -89,6 +89,7 @@ class ColumnsTable(ColumnSource):
         row = self.rowAt(int(event.position().y())) if isinstance(event, QMouseEvent) else -1
         return (isinstance(event, QMouseEvent) and self._follow_mouse(event, row)) or super().viewportEvent(event)
 
+    @shielded
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         self._open_both(self.currentIndex())
 

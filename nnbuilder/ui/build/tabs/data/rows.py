@@ -101,11 +101,13 @@ class RowsTable(ColumnSource):
         take = partial(self._take, row, column)
         self.field.open(box, localised(text) if column.kind == "number" else text, take, typed)
 
+    @shielded
     def focusInEvent(self, event: QFocusEvent) -> None:
         super().focusInEvent(event)
         if event.reason() != Qt.FocusReason.MouseFocusReason and not self.currentIndex().column():
             self.setCurrentIndex(self.currentIndex().siblingAtColumn(1))
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         index, is_plain = self.currentIndex(), not event.modifiers() & Qt.KeyboardModifier.ControlModifier
         if event.key() == Qt.Key.Key_F2:
@@ -117,11 +119,13 @@ class RowsTable(ColumnSource):
         else:
             super().keyPressEvent(event)
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         super().mouseReleaseEvent(event)
         if (index := self.indexAt(event.position().toPoint())).row() == len(self._table):
             self.enter(index)
 
+    @shielded
     def contextMenuEvent(self, event: QContextMenuEvent) -> None:
         index, menu = self.currentIndex(), QMenu(self)
         menu.aboutToHide.connect(menu.deleteLater)

@@ -26,6 +26,7 @@ from nnbuilder.ui.build.tabs.forward.working_view import WorkingView
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Button, Choice, Readout
 from nnbuilder.ui.kit.fields import NumberField
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import STRETCH, column, row
 from nnbuilder.ui.kit.text_size import fix_width
 from nnbuilder.ui.kit.theme import THEME
@@ -100,6 +101,7 @@ class ForwardTab(Blankable):
         self.sheet.rewind()
         self.feed.restart()
 
+    @shielded
     def hideEvent(self, event: QHideEvent) -> None:
         self.feed.restart()  # It waits until the tab is back.
         self._selection.annotate({})

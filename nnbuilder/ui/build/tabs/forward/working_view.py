@@ -9,6 +9,7 @@ from nnbuilder.explain.one_row_text import Line, Working
 from nnbuilder.ui.build.tabs.row_list import LEFT, ROW_HEIGHT, RowList, draw_elided, wrapped
 from nnbuilder.ui.kit.bars import paint_bar
 from nnbuilder.ui.kit.controls import describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ENTER
 from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import THEME, font, scaled
@@ -90,15 +91,18 @@ class WorkingView(RowList):
         painter.setFont(plain)
         draw_elided(painter, rest.adjusted(value_width + 12, 0, 0, 0), colors.muted, line.note)
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         if self.page:
             self.show_page(self.page)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if (row := self.row_at(event.position())) is not None:
             self.current = row
             self._select(row)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in (Qt.Key.Key_Left, Qt.Key.Key_Right):
             self.stepped.emit(1 if event.key() == Qt.Key.Key_Right else -1)

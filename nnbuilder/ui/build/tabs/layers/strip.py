@@ -10,7 +10,7 @@ from nnbuilder.engine.calls import Array
 from nnbuilder.ui.build.regions.overlay import tints_of
 from nnbuilder.ui.build.tabs.layers.panels import LayerPanel, Panels
 from nnbuilder.ui.kit.controls import Tips
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import paint_focus_ring
 from nnbuilder.ui.kit.theme import THEME, faded, font, scaled
 from nnbuilder.ui.plots.base import in_pixels, pen, polyline
@@ -56,6 +56,7 @@ class Strip(Turntable):
             if self.shown and (dot := dot_at(pixels, point, self.shown.points.is_hidden)) is not None:
                 self._selection.pick_row(int(self.shown.points.rows[dot]))
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         """The arrow keys scroll when there is nothing to turn, or with Shift."""
         is_solid = self.shown and any(len(panel.scene.axes) == 3 for panel in self.shown.panels)
@@ -68,6 +69,7 @@ class Strip(Turntable):
         panels = enumerate(self.shown.panels if self.shown else ())
         return next((explanation(panel) for number, panel in panels if self.cell(number).contains(point)), "")
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             if (shown := self.shown) is None:

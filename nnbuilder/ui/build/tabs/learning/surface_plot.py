@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QFocusEvent, QImage, QKeyEvent, QMouseEvent, Q
 from nnbuilder.engine.calls import Array
 from nnbuilder.explain.loss_surface import LossSurface
 from nnbuilder.ui.kit.controls import describe
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.keyboard import ARROWS, paint_focus_ring
 from nnbuilder.ui.kit.text_size import Resizer
 from nnbuilder.ui.kit.theme import THEME, Colors, faded, scaled
@@ -78,25 +79,31 @@ class SurfacePlot(Plot):
         self.path, self._is_jump = path, is_jump
         self._trail.update()
 
+    @shielded
     def focusInEvent(self, event: QFocusEvent) -> None:
         self._trail.update()
 
+    @shielded
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self._trail.update()
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if event.button() == Qt.MouseButton.LeftButton:
             self.pressed.emit()
             self.mouseMoveEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if event.buttons() & Qt.MouseButton.LeftButton:
             point = inverse(self.to_pixels()).map(event.position())
             self._move(np.array([point.x(), point.y()]))
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self.released.emit()
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() not in ARROWS or self.relief is None or not len(self.path):
             event.ignore()

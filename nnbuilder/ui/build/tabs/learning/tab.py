@@ -32,6 +32,7 @@ from nnbuilder.ui.build.tabs.learning.gradient_plot import GradientPlot
 from nnbuilder.ui.build.tabs.learning.surface_plot import Relief, SurfacePlot
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Choice, Label, Readout
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import column, row
 from nnbuilder.ui.kit.theme import THEME
 from nnbuilder.ui.state.context import Context
@@ -75,6 +76,7 @@ class LearningTab(Blankable):
             self, session, self._plan_surface, self._show_relief, *signals, milliseconds=300, rest=12
         )
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self.sizes_feed.poke()
 

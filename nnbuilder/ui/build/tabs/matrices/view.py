@@ -107,17 +107,21 @@ class MatrixView(QAbstractScrollArea):
             if self.hasFocus():
                 paint_focus_ring(painter, self.viewport().rect().translated(0, top))
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._arrange()
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         point = event.position() + QPointF(0, self.verticalScrollBar().value())
         self.point_at(next((band.cell_at(point) for band in self.bands if band.box.contains(point)), None))
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.mouseMoveEvent(event)
         self._select()
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if (key := Qt.Key(event.key())) in ARROWS and self.bands:
             cell = self._beside(self.cell, *ARROWS[key]) if self.cell else Cell(1, WEIGHTS, 0, 0)
@@ -134,16 +138,19 @@ class MatrixView(QAbstractScrollArea):
             self.point_at(None)
         return super().viewportEvent(event)
 
+    @shielded
     def focusInEvent(self, event: QFocusEvent) -> None:
         if self.bands and event.reason() in (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason):
             self.point_at(first := Cell(1, WEIGHTS, 0, 0))
             self.reveal(first)
         self.viewport().update()
 
+    @shielded
     def focusOutEvent(self, event: QFocusEvent) -> None:
         self.point_at(None)
         self.viewport().update()
 
+    @shielded
     def hideEvent(self, event: QHideEvent) -> None:
         self.point_at(None)
 

@@ -16,7 +16,7 @@ from nnbuilder.project.edits.sums import MOST_TYPED_TERMS
 from nnbuilder.ui.build.tabs.inline_field import InlineField
 from nnbuilder.ui.build.tabs.row_list import draw_elided, wrapped
 from nnbuilder.ui.kit.controls import as_html
-from nnbuilder.ui.kit.guard import painting
+from nnbuilder.ui.kit.guard import painting, shielded
 from nnbuilder.ui.kit.keyboard import ENTER, paint_focus_ring
 from nnbuilder.ui.kit.text_size import fix_height
 from nnbuilder.ui.kit.theme import THEME, font
@@ -61,18 +61,23 @@ class EquationView(QWidget):
             text = self._write(MOST_TYPED_TERMS).removeprefix(f"{self._name} = ")
             self.field.open(self.rect().adjusted(min(left, self.width() // 3), 2, 0, -2), text, self._take)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.retype()
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         self.retype() if event.key() in (*ENTER, Qt.Key.Key_F2) else event.ignore()
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
+    @shielded
     def enterEvent(self, event: object) -> None:
         self.setToolTip(as_html(self._write(64)))
 
+    @shielded
     def paintEvent(self, event: QPaintEvent) -> None:
         with painting(self) as painter:
             box = QRectF(INSET, 0, self.width() - INSET, self.height() / len(self._lines))

@@ -21,6 +21,7 @@ from nnbuilder.ui.build.tabs.neuron.weights import WeightList
 from nnbuilder.ui.build.tabs.neuron.words import input_equation, remark
 from nnbuilder.ui.kit.blank import Blankable
 from nnbuilder.ui.kit.controls import Check, Readout
+from nnbuilder.ui.kit.guard import shielded
 from nnbuilder.ui.kit.layouts import column, row
 from nnbuilder.ui.kit.theme import THEME, scaled
 from nnbuilder.ui.render.shading import neuron_colors
@@ -59,6 +60,7 @@ class NeuronTab(Blankable):
         Follower(self, self._show_picture, context.live.framed)
         Follower(self, self._show_remark, self._regions.view_changed)
 
+    @shielded
     def resizeEvent(self, event: QResizeEvent) -> None:
         side = max(min(self.height() - scaled(HEADER_HEIGHT), self.width() * FIGURE_SHARE), 40)
         for figure in self.picture, self.curve:

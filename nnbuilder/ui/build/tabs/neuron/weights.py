@@ -51,6 +51,7 @@ class Scale(NamedTuple):
 
     @classmethod
     def around(cls, value: float, step: float) -> "Scale":
+        step = max(step, 1e-300)  # That of a tiny target over a huge input is too small for a float.
         return cls(step * FINE, math.asinh(max(REACH, 4 * abs(value / step)) / FINE))
 
     def place(self, value: float) -> float:
@@ -181,6 +182,7 @@ class WeightList(RowList):
         painter.setBrush(color if self._drag and self._drag.weight == weight else QColor(colors.surface))
         painter.drawEllipse(handle, HANDLE, HANDLE)
 
+    @shielded
     def mousePressEvent(self, event: QMouseEvent) -> None:
         point, row = event.position(), self.row_at(event.position())
         self.editor.clearFocus()
@@ -205,9 +207,11 @@ class WeightList(RowList):
             self._open_editor(row)
         self.viewport().update()
 
+    @shielded
     def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
 
+    @shielded
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self._bending:
             pieces, curve, offset = self._bending
@@ -222,13 +226,16 @@ class WeightList(RowList):
         value = scale.value(from_zero / track.width() * 2) if abs(from_zero) >= 1 else 0.0
         self._grip.change(partial(set_weight, weight=weight, value=value))
 
+    @shielded
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
         self._let_go()
 
+    @shielded
     def hideEvent(self, event: QHideEvent) -> None:
         self._let_go()
         super().hideEvent(event)
 
+    @shielded
     def keyPressEvent(self, event: QKeyEvent) -> None:
         key, row = event.key(), self.current
         if not self.weights or event.modifiers() & Qt.KeyboardModifier.ControlModifier:
